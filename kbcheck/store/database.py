@@ -9,17 +9,15 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
-from sqlalchemy import URL, Engine, create_engine, event, inspect, make_url, text
+from sqlalchemy import URL, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 from sqlmodel import Session, SQLModel
 
 from kbcheck.domain.errors import InputError, StorageError
 from kbcheck.domain.text import storable
+from kbcheck.store.schema import bring_up_to_date
 
-MIGRATIONS = Path(__file__).parent / "migrations"
-VERSION_TABLE = "kbcheck_version"
 _LOCK_SECONDS = 20
-_MIGRATION_LOCK = 0x6B62636B
 _STALLED_SECONDS = 60
 """PostgreSQL ends a transaction that stalls this long, so that a frozen process can't keep its run's row locked."""
 _HELD = "Another program holds it. Close that program and try again."
@@ -41,7 +39,7 @@ class Database:
         self.description = self._engine.url.set(query={}).render_as_string(hide_password=True)
         try:
             with self._explained():
-                self._migrate()
+                bring_up_to_date(self._engine, self.description)
         except BaseException:
             self.close()
             raise
@@ -91,31 +89,6 @@ class Database:
             fixes = (fix for codes, fix in _FIXES.items() if re.match(codes, code))
             fix = next(fixes, "Check database.url, and that the server is up.")
             raise StorageError(f"Can't use the database {self.description}: {cause}. {fix}") from None
-
-    def _migrate(self) -> None:
-        known = sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
-        with self._engine.connect() as connection:
-            found = None
-            if inspect(connection).has_table(VERSION_TABLE):
-                found = connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))
-        if found == known[-1]:
-            return
-        if found and found not in known:
-            raise InputError(
-                f"The database {self.description} was written by a newer kbcheck (format {found}; this one reads up "
-                f"to {known[-1]}). Upgrade kbcheck. Nothing was changed."
-            )
-        from alembic import command
-        from alembic.config import Config
-
-        with self._engine.begin() as connection:
-            # One process migrates, in one transaction, and the others then find nothing to do.
-            connection.exec_driver_sql(
-                "BEGIN IMMEDIATE" if self.is_file else f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"
-            )
-            config = Config(attributes={"connection": connection})
-            config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-            command.upgrade(config, "head")
 
 
 def add_in_order(session: Session, records: Iterable[SQLModel]) -> None:

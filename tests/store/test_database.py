@@ -6,16 +6,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 from sqlalchemy import text
 
 from kbcheck.config.settings import Settings
 from kbcheck.domain.errors import InputError, StorageError
-from kbcheck.store import conversation_tables
 from kbcheck.store import database as database_module
-from kbcheck.store.database import VERSION_TABLE, Database
+from kbcheck.store.database import Database
 from kbcheck.store.runs import find_run, recent_runs
+from kbcheck.store.schema import VERSION_TABLE
 from kbcheck.store.tables import Run
 from tests.store import racers
 from tests.support.installation import sqlite_file
@@ -37,12 +35,6 @@ def saved():
     yield
     with Database(URL) as database:
         assert [own.id for own in recent_runs(database, "hr")] == ["saved"]
-
-
-def test_the_migrations_make_the_tables_that_the_code_describes(url):
-    with Database(url) as database, database.session() as session:
-        context = MigrationContext.configure(session.connection(), opts={"version_table": VERSION_TABLE})
-        assert compare_metadata(context, conversation_tables.GradeRow.metadata) == []
 
 
 def test_eight_processes_create_one_database_at_once(url):

@@ -1,0 +1,57 @@
+"""Gives an empty database today's tables, and takes an older one through the migrations."""
+
+from pathlib import Path
+
+from sqlalchemy import Column, Connection, Engine, MetaData, PrimaryKeyConstraint, String, Table, inspect, select
+
+from kbcheck.domain.errors import InputError
+from kbcheck.store.conversation_tables import GradeRow
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+VERSION_TABLE = "kbcheck_version"
+_LOCK = 0x6B62636B
+_TABLES = GradeRow.metadata
+_VERSION = Table(
+    VERSION_TABLE,
+    MetaData(),
+    Column("version_num", String(32)),
+    PrimaryKeyConstraint("version_num", name=f"{VERSION_TABLE}_pkc"),
+)
+"""As Alembic keeps it."""
+
+
+def bring_up_to_date(engine: Engine, description: str) -> None:
+    known = sorted(path.name.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+    with engine.connect() as connection:
+        found = _version(connection)
+    if found == known[-1]:
+        return
+    if found and found not in known:
+        raise InputError(
+            f"The database {description} was written by a newer kbcheck (format {found}; this one reads up "
+            f"to {known[-1]}). Upgrade kbcheck. Nothing was changed."
+        )
+    with engine.begin() as connection:
+        # One process does it, in one transaction, and the others then find nothing to do.
+        is_file = engine.dialect.name == "sqlite"
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if is_file else f"SELECT pg_advisory_xact_lock({_LOCK})")
+        if _version(connection):
+            migrate(connection)
+        else:
+            # Loading Alembic would take longer than this, and a CI job starts with an empty database every time.
+            _TABLES.create_all(connection, checkfirst=False)
+            _VERSION.create(connection, checkfirst=True)
+            connection.execute(_VERSION.insert().values(version_num=known[-1]))
+
+
+def migrate(connection: Connection, to: str = "head") -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, to)
+
+
+def _version(connection: Connection) -> str | None:
+    return connection.scalar(select(_VERSION)) if inspect(connection).has_table(VERSION_TABLE) else None
