@@ -19,6 +19,7 @@ from kbcheck.config.bot import BotSettings
 from kbcheck.config.secrets import expand, hide_in_url
 from kbcheck.domain.errors import CallError, EndpointDown, InputError
 from kbcheck.domain.text import storable
+from kbcheck.trust import trust_for
 
 _CONNECT_SECONDS = 10
 _REDIRECTS = 5
@@ -52,7 +53,7 @@ class Wire:
         url = self._request(sample, httpx2.Cookies()).url
         try:
             self._client = httpx2.AsyncClient(
-                verify=_trust(bot),
+                verify=_trust(bot, url),
                 proxy=expand(bot.proxy) if bot.proxy else None,
                 # A company's proxy can't reach a bot on this machine.
                 trust_env=not _LOOPBACK.fullmatch(url.host),
@@ -160,9 +161,9 @@ def _same_site(here: httpx2.URL, there: httpx2.URL) -> bool:
     return here.host == there.host and (upgrade or (here.scheme, here.port) == (there.scheme, there.port))
 
 
-def _trust(bot: BotSettings) -> ssl.SSLContext:
+def _trust(bot: BotSettings, url: httpx2.URL) -> ssl.SSLContext:
     try:
-        context = httpx2.create_ssl_context()
+        context = trust_for(url)
         if bot.ca_file:
             context.load_verify_locations(bot.ca_file)
     except OSError as error:

@@ -13,6 +13,7 @@ import httpx2
 from kbcheck.config.secrets import Redactor, hide_in_url
 from kbcheck.domain.errors import EndpointDown, InputError, KbcheckError
 from kbcheck.domain.text import digest, storable
+from kbcheck.trust import trust_for
 
 Json = dict[str, Any]
 
@@ -130,8 +131,7 @@ class PrefectApi:
             headers={"Authorization": f"Bearer {self.api_key}"} if self.api_key and not self.auth_string else None,
             timeout=httpx2.Timeout(30, connect=5),
             trust_env=urlsplit(self.url).hostname not in _LOOPBACK,
-            # Loading the certificates takes longer than a call on loopback.
-            verify=self.url.lower().startswith("https:"),
+            verify=trust_for(self.url),
         )
 
     def _read(self, response: httpx2.Response) -> Any:

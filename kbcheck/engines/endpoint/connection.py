@@ -15,6 +15,7 @@ from kbcheck.domain.judging import Usage
 from kbcheck.engines.endpoint.address import Address
 from kbcheck.engines.endpoint.dialect import FILTERED, OVER_LONG, Dialect, Request
 from kbcheck.engines.endpoint.replies import Completion, read_completion, read_models
+from kbcheck.trust import trust_for
 
 T = TypeVar("T")
 
@@ -58,6 +59,7 @@ class Connection:
                 default_query=address.query,
                 max_retries=0,
                 timeout=httpx2.Timeout(None, connect=10),
+                http_client=openai.DefaultAsyncHttpxClient(verify=trust_for(address.base_url)),
             )
         except (httpx2.InvalidURL, ValueError, ImportError, OSError) as error:
             problem = settings.redact(str(error))
