@@ -81,13 +81,17 @@ def main():
         tools["ragas"] = lambda b, rows: ragas(b, rows, arguments.ragas)
     with bench(DELAY) as b:
         b.model.handlers["plain"] = lambda call: {"reason": "It agrees.", "pass": True, "score": 1, "verdict": 1}
-        for name, tool in tools.items():
-            seconds = [tool(b, questions(COUNT)).seconds for _ in range(arguments.repeats)]
-            calls, characters = len(b.model.calls), sum(len(call.prompt) for call in b.model.calls)
-            print(
-                f"{name}: {statistics.median(seconds):.1f} s ({min(seconds):.1f} to {max(seconds):.1f}), "
-                f"{calls / COUNT:.1f} calls and {characters / COUNT:,.0f} prompt characters an answer"
-            )
+        seconds, costs = {name: [] for name in tools}, {}
+        # In turns, so that a slow minute of the machine falls on all of them.
+        for _ in range(arguments.repeats):
+            for name, tool in tools.items():
+                seconds[name].append(tool(b, questions(COUNT)).seconds)
+                calls, characters = len(b.model.calls), sum(len(call.prompt) for call in b.model.calls)
+                costs[name] = f"{calls / COUNT:.1f} calls and {characters / COUNT:,.0f} prompt characters an answer"
+    for name, times in seconds.items():
+        median = statistics.median(times)
+        ratio = median / statistics.median(seconds["kbcheck"])
+        print(f"{name}: {median:.2f} s ({min(times):.1f} to {max(times):.1f}), {ratio:.2f} times, {costs[name]}")
 
 
 if __name__ == "__main__":

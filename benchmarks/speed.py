@@ -10,6 +10,7 @@ from datetime import datetime
 
 from benchmarks.mocks import bench, questions
 from kbcheck.api.tracking import temporary_prefect
+from kbcheck.tasks.prefect_api import PrefectApi
 
 
 def flow():
@@ -21,7 +22,11 @@ def flow():
             timed = b.kbcheck("run", "kb", "--out", "out", "--min-pass-rate", "100")
             assert "Tracked" in timed.output, timed.output
             report = json.loads((b.folder / "out/report.json").read_text())
-            started, finished = (datetime.fromisoformat(report[key]) for key in ("started_at", "finished_at"))
+            # Prefect's own clock for the flow run, which has the reports in it and not the start-up.
+            [tracked] = PrefectApi.from_environment().call(
+                "POST", "/flow_runs/filter", {"sort": "START_TIME_DESC", "limit": 1}
+            )
+            started, finished = (datetime.fromisoformat(tracked[key]) for key in ("start_time", "end_time"))
             seconds, calls, count = (finished - started).total_seconds(), len(b.model.calls), len(report["results"])
             floor = max(calls, count) / 32
             print(
