@@ -25,10 +25,21 @@ for _group in _GROUPS:
     app.add_typer(importlib.import_module(f"kbcheck.cli.{_group}").commands)
 
 
-def main() -> None:
-    # Imports make many objects and little garbage. Collecting seldom, and not at exit, saves a third of the start-up.
-    gc.set_threshold(50_000, 20, 20)
+def _spare_imports_the_collector() -> None:
+    """Imports make many objects and little garbage. Not scanning them, also at exit, saves a third of the start-up."""
+
+    def at_first_collection(*_: object) -> None:
+        gc.callbacks.remove(at_first_collection)
+        gc.freeze()
+        gc.set_threshold(50_000, 20, 20)
+
+    gc.set_threshold(400_000)
+    gc.callbacks.append(at_first_collection)
     atexit.register(gc.freeze)
+
+
+def main() -> None:
+    _spare_imports_the_collector()
     try:
         app(prog_name="kbcheck")
     except KbcheckError as error:

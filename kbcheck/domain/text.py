@@ -36,7 +36,8 @@ def printable(text: str) -> str:
 
 def normalise(text: str) -> str:
     """The form in which two texts are compared: no case, typography or spacing."""
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).casefold().split())
+    plain = text if text.isascii() else unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    return " ".join(plain.casefold().split())
 
 
 def digest(*parts: str | bytes) -> str:

@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-import fsspec
-
 from kbcheck.config.articles import ReadingLimits, matches
 from kbcheck.config.secrets import hide_in_url
 from kbcheck.domain.errors import InputError, StorageError, UnreadableArticle
@@ -31,6 +29,8 @@ class Listing:
 
 class Folder:
     def __init__(self, root: str, exclude: Sequence[str], limits: ReadingLimits) -> None:
+        import fsspec  # A run of given questions opens no folder.
+
         self._shown = hide_in_url(root)
         self._exclude = exclude
         self._limits = limits

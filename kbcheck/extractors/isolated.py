@@ -24,11 +24,18 @@ class Reader:
     def __init__(self, limits: ReadingLimits) -> None:
         self._limits = limits
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        self._threads = ThreadPoolExecutor(cores or 1, "kbcheck-reader")
+        self.width = cores or 1
+        self._threads = ThreadPoolExecutor(self.width, "kbcheck-reader")
         self._lock = threading.Lock()
         self._workers: list[_Worker] = []
         self._idle: list[_Worker] = []
         self._closed = False
+
+    def start(self) -> None:
+        """Start a worker ahead of the first file. If that fails, reading will say so."""
+        with suppress(OSError):
+            worker = self._take_worker()
+            self._idle.append(worker)
 
     async def read(self, data: bytes, name: str) -> Document:
         return await asyncio.wrap_future(self._threads.submit(self._read, data, name))

@@ -1,5 +1,6 @@
 """Everything around the steps: check the input, get admitted, run as a flow, report and notify."""
 
+import asyncio
 import getpass
 import secrets
 import threading
@@ -32,7 +33,7 @@ from kbcheck.store.database import Database
 from kbcheck.store.runs import find_run, recent_runs
 from kbcheck.store.tables import Run
 from kbcheck.tasks.context import RunContext
-from kbcheck.tasks.notify import publish
+from kbcheck.tasks.notify import publish, rehearse
 from kbcheck.tasks.tracked import as_flow, flow_run_id
 
 REQUEST = TypeAdapter(RunRequest)
@@ -73,6 +74,11 @@ async def execute(
         if request.out:
             check_folder(Path(request.out))
 
+        reader = Reader(settings.articles.limits)
+        stack.push_async_callback(reader.aclose)
+        if shelf and set(shelf.named or shelf.listing.ids) - all_articles(database, settings.account).keys():
+            reader.start()
+
         bot: Bot | None = None
         if not write_only:
             bot = open_bot(settings, bot_settings, hooks.bot_function)
@@ -84,8 +90,6 @@ async def execute(
         if settings.limits.max_cost and settings.model.cost(engine.usage) is None:
             raise InputError("limits.max_cost needs the model's prices. Set model.input_price and model.output_price.")
         hooks.progress.note(_engine_line(engine))
-        reader = Reader(settings.articles.limits)
-        stack.push_async_callback(reader.aclose)
 
         async def body() -> Report:
             notes = [*engine.notes, *_other_address(database, run)]
@@ -105,7 +109,7 @@ async def execute(
                 lease,
                 engine,
                 bot,
-                bot_settings.max_turns,
+                bot_settings,
                 shelf,
                 reader,
                 hooks.progress,
@@ -114,6 +118,8 @@ async def execute(
             context.notes = list(run.notes)
             for note in notes:
                 context.note(note)
+            blank = Report(run.id, run.kind, run.status, run.started_at, [])
+            stack.callback(asyncio.create_task(rehearse(blank)).cancel)
             await supervise(context, write_questions if write_only else test_run, hooks.cancel)
             entries = [entry for _, own in sorted(context.batches.items()) for entry in own]
             report = load_report(database, find_run(database, run.account, run.id), entries or None)

@@ -1,5 +1,6 @@
 """The test run, step by step. Every front and every deployment runs this."""
 
+import asyncio
 from collections.abc import Coroutine
 from typing import Any
 
@@ -28,8 +29,11 @@ async def test_run() -> None:
         await plan()
     waiting = [path for path, planned in context.plans.items() if not planned.ready]
     context.count("generate", more=len(waiting))
-    articles = side_by_side(map(_test_article, waiting), gap=_GAP)
-    work: list[Coroutine[Any, Any, object]] = [*map(_ask_and_judge, list(context.batches)), articles]
+    # Enough batches to keep the bot busy, though each had one question. Setting up more would only delay those.
+    turns = asyncio.Semaphore(context.bot_settings.concurrency + 1)
+    given = [_ask_and_judge(batch, turns) for batch in context.batches]
+    articles = side_by_side((_test_article(path, turns) for path in waiting), gap=_GAP)
+    work: list[Coroutine[Any, Any, object]] = [*given, articles]
     await side_by_side(work)
     await aggregate()
 
@@ -44,14 +48,15 @@ async def write_questions() -> None:
     context.lease.save(*context.plans.values())
 
 
-async def _test_article(path: str) -> None:
+async def _test_article(path: str, turns: asyncio.Semaphore) -> None:
     if await generate(path):
-        await _ask_and_judge(path)
+        await _ask_and_judge(path, turns)
 
 
-async def _ask_and_judge(batch: str) -> None:
+async def _ask_and_judge(batch: str, turns: asyncio.Semaphore) -> None:
     if unasked(current().batches[batch]):
-        await ask(batch)
+        async with turns:
+            await ask(batch)
     await judge(batch)
 
 
@@ -62,8 +67,15 @@ async def _read_and_rank() -> None:
     hashes, context.run.left_out = await choose(context.shelf)
     context.count("read", more=len(hashes))
 
+    # In turns, the first articles are ranked while the rest are read, and few files are in memory at once.
+    turns = asyncio.Semaphore(context.reader.width + 1)
+
+    async def read(path: str) -> bool:
+        async with turns:
+            return await ingest(path)
+
     async def one(path: str) -> None:
-        if not needs_reading(path, hashes[path]) or await ingest(path):
+        if not needs_reading(path, hashes[path]) or await read(path):
             context.plans[path] = new_plan(context, context.articles[path])
             if needs_rank(path):
                 await rank(path)

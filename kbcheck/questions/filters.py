@@ -169,14 +169,12 @@ def _repeats(draft: Draft, other: Draft, source: Sequence[Passage]) -> bool:
         return ours == theirs and _key(draft.quote).text == _key(other.quote).text and _opens_alike(draft, other)
     if (ours ^ theirs) & _CONTRAST:
         return False
+    overlap = len(ours & theirs) / max(1, len(ours | theirs))
+    if _key(draft.quote).text != _key(other.quote).text:
+        return overlap >= 0.75 and (ours <= theirs or theirs <= ours)
     # Siblings differ by something that the article itself tells apart; a rewording differs by words of its own.
     named = set(terms(" ".join([draft.quote, other.quote, _labels(source)])))
-    if (ours - theirs) & named and (theirs - ours) & named:
-        return False
-    overlap = len(ours & theirs) / max(1, len(ours | theirs))
-    if _key(draft.quote).text == _key(other.quote).text:
-        return overlap >= 0.4
-    return overlap >= 0.75 and (ours <= theirs or theirs <= ours)
+    return overlap >= 0.4 and not ((ours - theirs) & named and (theirs - ours) & named)
 
 
 @lru_cache(maxsize=4096)

@@ -13,7 +13,6 @@ from kbcheck.domain.errors import StorageError
 from kbcheck.domain.text import digest, plural, storable
 from kbcheck.reports import wording
 from kbcheck.reports.chart import line_chart
-from kbcheck.reports.html import environment
 from kbcheck.reports.stats import Interval, proportion_interval
 
 PAGE = "conversations.html"
@@ -117,6 +116,8 @@ def as_json(report: ConversationReport) -> dict[str, Any]:
 
 
 def render(report: ConversationReport) -> str:
+    from kbcheck.reports.html import environment  # Every run imports this module, and few need Jinja this early.
+
     days = by_day(report)
     newest = sorted(report.grades, key=lambda graded: graded.day, reverse=True)
     failed, errors, passed = ([g for g in newest if g.assessment.grade == grade] for grade in ("FAIL", None, "PASS"))

@@ -1,8 +1,8 @@
 """Writes a report in every format. A new format is a module with `render(report) -> bytes`, and a line here."""
 
+import importlib
 import os
 import uuid
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -10,20 +10,23 @@ from typing import NamedTuple
 
 from kbcheck.domain.errors import InputError, StorageError
 from kbcheck.domain.results import Report
-from kbcheck.reports import csv, html, json, junit, xlsx
 
 
 class Format(NamedTuple):
-    render: Callable[[Report], bytes]
+    module: str
     media_type: str
+
+    def render(self, report: Report) -> bytes:
+        data: bytes = importlib.import_module(f"kbcheck.reports.{self.module}").render(report)
+        return data
 
 
 FORMATS = {
-    "report.html": Format(html.render, "text/html; charset=utf-8"),
-    "report.xlsx": Format(xlsx.render, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
-    "report.csv": Format(csv.render, "text/csv; charset=utf-8"),
-    "report.json": Format(json.render, "application/json"),
-    "junit.xml": Format(junit.render, "application/xml"),
+    "report.html": Format("html", "text/html; charset=utf-8"),
+    "report.xlsx": Format("xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    "report.csv": Format("csv", "text/csv; charset=utf-8"),
+    "report.json": Format("json", "application/json"),
+    "junit.xml": Format("junit", "application/xml"),
 }
 
 

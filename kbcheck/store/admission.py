@@ -11,6 +11,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 import psutil
+from sqlalchemy import bindparam
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import Session, SQLModel, col, delete, select, update
 
@@ -45,13 +46,14 @@ class Lease:
         self.run_id = run.id
         self.account = run.account
         self._mine = (col(Run.id) == run.id, col(Run.owner) == run.owner, col(Run.status) == "running")
+        # Built once, since that takes longer than running it. Its parameters say which other columns it sets.
+        self._proof = update(Run).where(*self._mine).values(reserved=Run.reserved - bindparam("spent"))
 
     @contextmanager
-    def writing(self, **changes: Any) -> Iterator[Session]:
-        """A transaction that first sets `changes` on the run, or raises `LostPlace`."""
+    def writing(self, spent: int = 0, **changes: Any) -> Iterator[Session]:
+        """A transaction that first sets `changes` on the run, or raises `LostPlace`. `spent` is quota that it used."""
         with self.database.session() as session:
-            statement = update(Run).where(*self._mine).values(heartbeat=now(), **changes)
-            if not session.connection().execute(statement).rowcount:
+            if not session.connection().execute(self._proof, {"heartbeat": now(), "spent": spent, **changes}).rowcount:
                 raise LostPlace(
                     f"Run {self.run_id} was given up for dead and has stopped. "
                     f"Finish it with `kbcheck run --resume {self.run_id}`."
@@ -59,10 +61,8 @@ class Lease:
             yield session
 
     def save(self, *records: SQLModel, spent: int = 0, **changes: Any) -> None:
-        """Save records and changes to the run together. `spent` is the quota that they used."""
-        if spent:
-            changes["reserved"] = Run.reserved - spent
-        with self.writing(**changes) as session:
+        """Save records and changes to the run together."""
+        with self.writing(spent=spent, **changes) as session:
             add_in_order(session, records)
 
     def beat(self, **changes: Any) -> bool:

@@ -44,7 +44,7 @@ async def ask_once(context: RunContext, entries: list[Entry], number: int) -> No
     revision, scope = entries[0].revision, context.scope_of(entries[0])
     try:
         reply = await converse(
-            context.bot, context.engine.chat, revision.query or revision.wording, scope, context.max_turns
+            context.bot, context.engine.chat, revision.query or revision.wording, scope, context.bot_settings.max_turns
         )
         outcome: dict[str, Any] = {
             "response": reply.text,

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from kbcheck.bots.base import Bot
+from kbcheck.config.bot import BotSettings
 from kbcheck.config.settings import Settings
 from kbcheck.domain.errors import KbcheckError
 from kbcheck.domain.judging import Usage
@@ -48,7 +49,7 @@ class RunContext:
     engine: Engine
     bot: Bot | None
     """None when the run only writes questions."""
-    max_turns: int
+    bot_settings: BotSettings
     shelf: Shelf | None
     """None when the run tests no articles, or has planned them already."""
     reader: Reader
