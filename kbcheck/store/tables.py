@@ -30,7 +30,7 @@ def _word(default: str | None) -> Any:
     return Field(default=default, sa_type=String)
 
 
-class Record(SQLModel, defer_build=True):
+class Record(SQLModel):
     """Keeps our tables apart from those of a program that imports us and uses SQLModel itself."""
 
     metadata = MetaData()
