@@ -2,16 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from kbcheck.domain.articles import Block, Document, Layout
+from kbcheck.domain.text import count_words
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u00ad\u200b\u2060\ufeff\ufffc\ufffe\uffff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Ligatures and presentation forms only: NFKC on everything would turn m² into m2 and ½ into 1⁄2.
 _PRESENTATION_FORMS = re.compile("[\ufb00-\ufdff\ufe70-\ufefc\u2f00-\u2fd5]+")
 _WIDEST_TABLE = 1000
+_STATES_A_RULE = re.compile(
+    r"[$€£¥] ?\d|\d ?(?:[%€]|(?:\w+ )?(?:hour|day|week|month|year)s?\b(?! ago))"
+    r"|\b(?:must|may not|no longer|required|prohibited|deadline|superseded|out of date|outdated|appl(?:y|ies) only)\b",
+    re.IGNORECASE,
+)
 
 
 def clean(text: str) -> str:
@@ -88,6 +94,18 @@ class Builder:
         """Record something that was not read."""
         if (text := clean(text)) not in self._warnings:
             self._warnings.append(text)
+
+    def warn_of_rules(self, left_out: Iterable[str], where: str) -> None:
+        """Record those texts that may state a rule, unlike a slogan, a page number or what the article says too."""
+        said = " ".join(block.text for block in self.blocks)
+        rules = [
+            text
+            for text in dict.fromkeys(map(clean, left_out))
+            if count_words(text) > 2 and _STATES_A_RULE.search(text) and text not in said
+        ]
+        if rules:
+            more = f" and {len(rules) - 1:,} more." if len(rules) > 1 else ""
+            self.warn(f"Text {where} was not read: “{rules[0][:100]}{'…' * (len(rules[0]) > 100)}”{more}")
 
     def document(self, title: str = "") -> Document:
         return Document(clean(title), self.layout, tuple(self.blocks), tuple(self._warnings))

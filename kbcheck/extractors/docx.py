@@ -28,7 +28,15 @@ def read(data: bytes, limits: ReadingLimits) -> Document:
     ooxml.check_nesting(document.element, limits)
     builder = Builder("headings")
     _Body(document.part, builder, limits).add(document.element.body)
+    builder.warn_of_rules(_margins(document.part), "in a page header or footer")
     return office.finish(builder, document.core_properties.title)
+
+
+def _margins(part: Part) -> Iterator[str]:
+    for key, link in part.rels.items():
+        if link.reltype.endswith(("/header", "/footer")):
+            for paragraph in ooxml.parse(ooxml.related(part, key) or b"<none/>").iter(f"{W}p"):
+                yield "".join(piece.text or " " for piece in paragraph.iter(f"{W}t", f"{W}tab"))
 
 
 class _Body:

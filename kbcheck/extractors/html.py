@@ -60,7 +60,9 @@ def read_page(markup: str, limits: ReadingLimits) -> Document:
     scripted = page.find(["script", "frame", "iframe"]) is not None
     stated_title = clean(page.title.get_text()) if page.title and not page.title.find_parent("svg") else ""
     builder = Builder("sections")
-    add_element(builder, find_article(page))
+    article, outside = find_article(page)
+    add_element(builder, article)
+    builder.warn_of_rules(outside, "outside the page's main part")
     if scripted and not builder.blocks:
         raise UnreadableArticle(
             "it has no text of its own: a script or a frame loads it. Open it in a browser and print it to PDF."

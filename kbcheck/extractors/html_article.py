@@ -15,6 +15,7 @@ _NEVER_TEXT = (
     "audio", "video", "noframes",
 )  # fmt: skip
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_TEXT_BLOCKS = (*_HEADINGS, "p", "div", "li", "tr", "dd", "section", "aside", "article")
 _FRAME_ROLES = ("navigation", "banner", "contentinfo", "search", "menu", "menubar", "toolbar", "alertdialog")
 _CONTENT_NAME = re.compile(
     r"(?:^| )(?:(?:main|page|article|entry|post|wiki|markdown|kb) (?:content|body|text)|maincontent)(?: |$)"
@@ -48,8 +49,8 @@ def attribute(tag: Tag, name: str) -> str:
     return value if isinstance(value, str) else " ".join(value)
 
 
-def find_article(page: BeautifulSoup) -> Tag:
-    """The element that holds the article, with everything else taken out of it."""
+def find_article(page: BeautifulSoup) -> tuple[Tag, list[str]]:
+    """The element that holds the article, with everything else taken out of it, and the texts left around it."""
     drop_non_text(page)
     sizes = _Sizes(page)
     opened = {
@@ -65,10 +66,24 @@ def find_article(page: BeautifulSoup) -> Tag:
     _remove([tag for tag in root.find_all(True) if _is_around(tag, sizes, root, inside=article is not None)])
     if article and not article.find("h1") and (title := article.find_previous("h1")) and not title.find("a"):
         article.insert(0, title.extract())
-    return root
+    return root, _texts_outside(article, page, sizes) if article else []
+
+
+def _texts_outside(article: Tag, page: BeautifulSoup, sizes: "_Sizes") -> list[str]:
+    """What is neither the article nor a menu or a footer, such as a notice above it."""
+    article.extract()
+    _remove([tag for tag in page.find_all(True) if _is_around(tag, sizes, page, inside=False)])
+    for tag in page.find_all(_TEXT_BLOCKS):
+        tag.insert(0, "\0")
+        tag.append("\0")
+    return page.get_text().split("\0")
 
 
 def drop_non_text(page: BeautifulSoup) -> None:
+    for drawing in page.find_all("svg"):
+        # A chart or a diagram, which is then reported like any other picture. Icons and logos have few words.
+        if len(labels := " ".join(label.get_text(" ") for label in drawing.find_all("text")).split()) > 3:
+            drawing.insert_before(page.new_tag("img", alt=" ".join(labels[:8]), width="400", height="400"))
     for frame in page.find_all("iframe"):
         frame.clear()
     for struck in page.find_all(["s", "strike"]):

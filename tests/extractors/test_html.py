@@ -16,7 +16,20 @@ def test_the_article_comes_without_what_is_around_it(wrapper):
         <{wrapper}><h1>Leave</h1><p>{RULE}</p><script>track()</script><p hidden>Old rule</p></{wrapper.split()[0]}>
         <div class="sidebar"><a href="/b">Other articles</a></div><footer>All rights reserved</footer>"""
     document = read(page, "a.html")
-    assert (document.title, lines(document)) == ("Leave", ["Leave", RULE])
+    assert (document.title, lines(document), document.warnings) == ("Leave", ["Leave", RULE], ())
+
+
+def test_a_rule_outside_the_main_part_and_a_drawing_with_text_are_reported():
+    page = f"""<div>This is an official website of Acme, the people company.</div>
+        <div class="notice">From May the allowance is <b>20 days</b>.</div>
+        <main><p>{RULE}</p><svg><text>OK</text></svg><svg><text>Gold $30</text><text>Silver $45</text></svg></main>
+        <p>You must ask first.</p><footer>Open 7 days a week</footer>"""
+    document = read(page, "a.html")
+    assert lines(document) == [RULE]
+    assert document.warnings == (
+        "A large picture (Gold $30 Silver $45) was not read.",
+        "Text outside the page's main part was not read: “From May the allowance is 20 days.” and 1 more.",
+    )
 
 
 @pytest.mark.parametrize(

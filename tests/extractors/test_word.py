@@ -38,6 +38,17 @@ def with_part(data, kind, content_type, content):
     return rezipped(data, link, {"word/extra.bin": content.encode()})
 
 
+def test_a_rule_in_a_page_header_is_reported_and_a_plain_footer_is_not():
+    document = docx.Document()
+    document.add_paragraph("The copay is $30.")
+    document.sections[0].footer.paragraphs[0].text = "Acme benefits 2026\tPage 1 of 3"
+    assert read(saved(document), "a.docx").warnings == ()
+    document.sections[0].header.paragraphs[0].text = "From May:\tthe copay is $35."
+    found = read(saved(document), "a.docx")
+    assert lines(found) == ["The copay is $30."]
+    assert found.warnings == ("Text in a page header or footer was not read: “From May: the copay is $35.”",)
+
+
 def test_headings_and_merged_tables_in_order():
     document = docx.Document()
     document.core_properties.title = "Quarterly sales template"
