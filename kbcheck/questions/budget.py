@@ -76,7 +76,7 @@ class Stock:
         # A retired question can wake a dormant one that is outdated too.
         while room and ((article.edited and not rounds) or any(stored.question.outdated for stored in self.active)):
             before = len(self.active)
-            reviser = Reviser(self._writer)
+            reviser = Reviser(self._writer, self._open)
             missed += await reviser.cover(room, _LATER_ROUNDS, run_id)
             if room >= budget:
                 missed, article.edited = missed + len(article.edited), []

@@ -1,5 +1,6 @@
 """Has the model revise outdated questions, and write one for each changed passage that has none."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from kbcheck.domain.articles import Chunk
@@ -31,8 +32,10 @@ class _Order:
 
 
 class Reviser:
-    def __init__(self, writer: Writer) -> None:
+    def __init__(self, writer: Writer, failing: Collection[str]) -> None:
+        """`failing` has the ids of the questions with an open failure."""
         self._writer, self._text, self._article = writer, writer.text, writer.article
+        self._failing = failing
         self.rounds = 0
 
     async def cover(self, room: int, rounds: int, run_id: str) -> int:
@@ -58,11 +61,21 @@ class Reviser:
                 break
         for stored in outdated:
             if stored.question.outdated:
-                stored.retire(UNREVISED, run_id)
-                stored.question.outdated = False
+                self._give_up(stored, run_id)
         missed = {order.index for order in orders}.intersection(self._article.edited)
         self._article.edited = [index for index in self._article.edited if index not in missed]
         return len(missed)
+
+    def _give_up(self, stored: Stored, run_id: str) -> None:
+        """Retiring an open failure would turn a gate green only because the model found no words."""
+        question = stored.question
+        question.outdated = False
+        if question.id not in self._failing:
+            stored.retire(UNREVISED, run_id)
+            return
+        question.review = "flagged"
+        if question.span:
+            self._text.anchor(stored, range(*question.span))
 
     def _target(self, index: int) -> Target:
         return Target(self._text.passages[index], self._text.said_before(index))

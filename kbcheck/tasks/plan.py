@@ -16,7 +16,7 @@ from kbcheck.tasks.context import RunContext, current
 from kbcheck.tasks.tracked import step
 
 LOOSE_BATCH = 20
-FLAGGED = "Its source changed after it was edited, so its expected answer needs review (`kbcheck questions export`)."
+FLAGGED = "Its source has changed, so its expected answer needs review (`kbcheck questions export`)."
 
 
 @step

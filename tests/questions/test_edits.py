@@ -4,8 +4,10 @@ import pytest
 from fpdf import FPDF
 
 from kbcheck.api import review
+from kbcheck.config.runs import Gates
 from kbcheck.domain.articles import Block, passages
 from kbcheck.questions.identity import align
+from kbcheck.reports.gates import verdict
 from tests.questions.steps import begin, calls, cause, ids, reviewed, stored, writes
 from tests.support.http import Response
 from tests.support.world import BENEFITS, about
@@ -254,6 +256,22 @@ def test_a_persons_question_is_flagged_and_never_overwritten(w, own, old, new):
 
     result = about(w.run(), wording)
     assert (result.expected, result.scored, "needs review" in result.ambiguous) == ("$30", False, True)
+
+
+def test_an_open_failure_stays_open_when_the_model_cannot_revise_its_question(w):
+    begin(w, BENEFITS)
+    w.edit("plan.md", "$300", "$350")
+    failed = about(w.run(), "mri")
+    w.edit("plan.md", "is $350", "is now usually $350")
+    w.model.handlers["generate"] = lambda call: {"questions": []}
+
+    for report in (w.run(), w.run()):
+        result = about(report, "mri")
+        assert (result.question_id, result.open, result.scored) == (failed.question_id, True, False)
+        assert (report.retired, "now usually" in result.evidence) == ([], True)
+        assert verdict(report, Gates(fail_on_regression=True)).exit_code == 1
+    review.reject_question(w.settings, failed.question_id)
+    assert verdict(w.run(), Gates(fail_on_regression=True)).exit_code == 0
 
 
 def test_a_rejected_question_does_not_return_in_other_words_or_after_edits(w):
