@@ -19,7 +19,7 @@ from kbcheck.figures.find import find_figures
 if TYPE_CHECKING:
     from kbcheck.engines.embedded.model import Model
 
-VERSION = "embedded-1"
+VERSION = "embedded-2"
 RULES = "rules"
 
 _POINT_BREAK = re.compile(r"; |,? (?:and|but|plus|as well as) (?!a half)|, (?=then )")

@@ -81,14 +81,19 @@ def _objection(point: Point) -> str:
     """Why the reply surely gets the point wrong."""
     if reason := _objection_to_a_copy(point):
         return reason
-    if point.quotes_the_source or not point.touched:
+    # A closed question may name the very opposite: 'Is it required?' 'No, it is recommended.'
+    restates = wording.is_closed(point.question.text) and wording.is_copy(point.question.terms, point.carrier.terms)
+    restates = restates and not wording.is_negative(point.carrier.text)
+    if point.quotes_the_source or not (point.touched or restates):
         return ""
-    wanted = f"{wording.without_order(point.question.text)} {point.expected}"
+    wanted = point.expected if restates else f"{wording.without_order(point.question.text)} {point.expected}"
     if pair := wording.opposite(wanted, point.carrier.text, point.exchange.text):
         # 'Within 30 days after' may be another way to say 'before the 30 days end'.
         has_limit = point.carrier.figures and wording.is_conditional(pair[1])
         if not (has_limit and any(figure.bound == "at most" for figure in point.carrier.figures)):
             return f"expected {quoted(pair[0])}, the bot said {quoted(pair[1])}"
+    if pair := wording.swaps_and_for_or(point.question.text, point.expected, point.carrier.text):
+        return f"expected {quoted(pair[0])}, the bot said {quoted(pair[1])}: {quoted(point.carrier.text)}"
     clause = point.denial or point.clause
     if point.differs_in_negation and not wording.is_conditional(f"{clause} {point.own.text}"):
         about = wording.words(clause)

@@ -45,6 +45,7 @@ _CLOSED = re.compile(
 )
 _OPEN = re.compile(r"(?:^|[,:] )\W*(?:what|which|who|when|where|why|how)\b.*\?$|\b(?:tell me|explain)\b", re.IGNORECASE)
 _HEDGE = re.compile(r"\b(?:either\b.{1,60}\bor|or (?:maybe|perhaps|possibly)|i guess)\b")
+_OBLIGATION = re.compile(r"\b(?:must|needs?|requires?|required|both|ha(?:ve|s) to)\b")
 _ALTERNATIVES = tuple(
     tuple(re.compile(rf"\b(?:{member})\b") for member in group.split(" / "))
     for group in (
@@ -59,6 +60,7 @@ _ALTERNATIVES = tuple(
         "domestic / international",
         "internal / external",
         "gross / net",
+        "must|(?<!not )(?:required|mandatory|compulsory) / (?<!not )(?:recommended|encouraged|advised|advisable)",
         "co-?pay(?:ment)?s? / deductibles? / premiums? / out[ -]of[ -]pocket (?:limit|max(?:imum)?)",
         "pre-?tax / (?:post|after)-?tax",
         "employees? / employers?",
@@ -169,6 +171,27 @@ def opposite(wanted: str, said: str, anywhere: str) -> tuple[str, str] | None:
         if lost and new:
             return lost[0], new[0]
     return None
+
+
+def swaps_and_for_or(question: str, wanted: str, said: str) -> tuple[str, str] | None:
+    """'Your manager or HR' where 'your manager and HR' must approve, or the reverse. Mere lists may use either word."""
+    if not _OBLIGATION.search(normalise(f"{question} {wanted}")) or is_negative(wanted) or is_negative(said):
+        return None
+    theirs = _joined(said)
+    for pair, word in _joined(wanted).items():
+        if theirs.get(pair, word) != word and (word == "and" or _OBLIGATION.search(normalise(said))):
+            return word, theirs[pair]
+    return None
+
+
+def _joined(text: str) -> dict[frozenset[str], str]:
+    """The terms on either side of each 'and' or 'or', with that word."""
+    parts = re.split(r" (and|or) ", plain(without_figures(text)))
+    return {
+        frozenset([*terms(before)[-1:], *terms(after)[:1]]): word
+        for before, word, after in zip(parts[::2], parts[1::2], parts[2::2], strict=False)
+        if terms(before) and terms(after)
+    }
 
 
 def swaps_a_word(wanted: str, said: str, lost: Collection[str], foreign: Collection[str]) -> bool:
