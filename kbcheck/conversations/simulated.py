@@ -21,7 +21,7 @@ An offer of more help, or a request for feedback, is not asking back.
 If it needs something from you before it will answer, set asks_back to true and write what you would type:
 - Keep it short, in the language of the question.
 - Take details only from the question and from the scope, which is the plan, country or group that you belong to.
-- If it offers choices, reply with the exact words of the one that fits.
+- If it offers choices, reply with the exact words of the one that fits, or its number where it asks for that.
 - If neither gives the detail, say that you want the general rule. Invent no details.
 - Never state or guess the answer to your own question, and ask nothing new.
 
