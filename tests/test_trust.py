@@ -2,13 +2,14 @@ import ssl
 
 import pytest
 
+from kbcheck.domain.errors import InputError
 from kbcheck.trust import trust_for
 
 
 @pytest.mark.parametrize("url", ["https://bot.example.com", "https://bot.example.com:8443", "http://bot.example.com"])
 def test_an_address_that_can_lead_to_tls_loads_the_certificates(url, monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", "missing.pem")
-    with pytest.raises(FileNotFoundError):
+    with pytest.raises(InputError, match="SSL_CERT_FILE"):
         trust_for(url)
 
 

@@ -18,7 +18,9 @@ _OBJECT_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 _TEXT_EVENTS = ("", "message", "token", "delta", "chunk")
 """The names of events that may hold a bare piece of the answer."""
-_PAGE_START = re.compile(r"<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
+_PAGE_START = re.compile(
+    r"(?>(?:<!--.*?-->|<\?xml[^>]*>)\s*)*<(?:!doctype\s+html|html|head|body|title|meta)\b", re.IGNORECASE | re.DOTALL
+)
 
 
 class Malformed(ValueError):

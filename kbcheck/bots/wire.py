@@ -19,11 +19,10 @@ from kbcheck.config.bot import BotSettings
 from kbcheck.config.secrets import expand, hide_in_url
 from kbcheck.domain.errors import CallError, EndpointDown, InputError
 from kbcheck.domain.text import storable
-from kbcheck.trust import trust_for
+from kbcheck.trust import is_remote, trust_for
 
 _CONNECT_SECONDS = 10
 _REDIRECTS = 5
-_LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|::1")
 _HEADER = re.compile(r"[\w!#$%&'*+.^`|~-]+: [\x20-\x7e]*", re.ASCII)
 _for_url = partial(quote, safe="", errors="replace")
 _for_header = partial(quote, safe=string.punctuation + " ", errors="replace")
@@ -55,8 +54,7 @@ class Wire:
             self._client = httpx2.AsyncClient(
                 verify=_trust(bot, url),
                 proxy=expand(bot.proxy) if bot.proxy else None,
-                # A company's proxy can't reach a bot on this machine.
-                trust_env=not _LOOPBACK.fullmatch(url.host),
+                trust_env=is_remote(url),
                 timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
                 limits=httpx2.Limits(max_connections=None, max_keepalive_connections=bot.concurrency),
             )
@@ -141,7 +139,10 @@ class Wire:
                 )
             if has_ended(body):
                 break
-        return body.decode(response.encoding or "utf-8", "replace")
+        try:
+            return body.decode(response.encoding or "utf-8", "replace")
+        except (LookupError, UnicodeError):  # A charset such as base64 is a codec, but not one for text.
+            return body.decode("utf-8", "replace")
 
     def _unreachable(self, error: Exception) -> Exception:
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
@@ -162,13 +163,12 @@ def _same_site(here: httpx2.URL, there: httpx2.URL) -> bool:
 
 
 def _trust(bot: BotSettings, url: httpx2.URL) -> ssl.SSLContext:
+    context = trust_for(url)
     try:
-        context = trust_for(url)
         if bot.ca_file:
             context.load_verify_locations(bot.ca_file)
     except OSError as error:
         raise InputError(
-            f"Can't read the certificates in {bot.ca_file or 'SSL_CERT_FILE'} ({error.strerror}). "
-            "Set bot.ca_file to a PEM file."
+            f"Can't read the certificates in {bot.ca_file} ({error.strerror}). Set bot.ca_file to a PEM file."
         ) from None
     return context

@@ -31,6 +31,8 @@ FAULTS = {
     "500": (lambda: Response({"error": "boom"}, 500), "boom"),
     "error page": (lambda: Response("<html><title>Bad Gateway</title></html>", 502), "Bad Gateway"),
     "sign-in page": (lambda: "<!DOCTYPE html><html>Sign in</html>", "web page"),
+    "page after a prolog": (lambda: '<?xml version="1.0"?>\n<!-- Down -->\n<html>Error 300</html>', "web page"),
+    "odd charset": (lambda: Response("boom", 500, {"Content-Type": "text/plain; charset=base64"}), "boom"),
     "reset": (lambda: RESET, "connection to the bot broke"),
     "empty": (lambda: "", "empty reply"),
     "cut JSON": (lambda: '{"answer": "It is $3', "cut off or malformed"),

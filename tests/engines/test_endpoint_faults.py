@@ -14,7 +14,7 @@ from kbcheck.domain.errors import CallError, EndpointDown
 from kbcheck.domain.judging import Case, Usage
 from kbcheck.engines.endpoint.engine import EndpointEngine
 from tests.support.endpoint import api_error, completion, model_endpoint, verdict
-from tests.support.http import RESET, Response
+from tests.support.http import RESET, Response, serve
 
 CASES = [Case(f"What is fee {n}?", f"${n}", (f"It is ${n}.", "It is $999.", "I don't know.")[n % 3]) for n in range(90)]
 PASS = json.dumps(verdict())
@@ -30,6 +30,7 @@ FAULTS = {
     "500": lambda: api_error(500, "Oops"),
     "HTML error page": lambda: Response("<html><title>Bad gateway</title><body>nginx</body></html>", 502),
     "HTML under 200": lambda: Response("<html><title>Sign in</title></html>"),
+    "wrong charset": lambda: Response("Oops", 500, {"Content-Type": "text/plain; charset=utf-16"}),
     "reset": lambda: RESET,
     "no choices": lambda: Response({"id": "1"}),
     "empty choices": lambda: Response({"choices": []}),
@@ -59,14 +60,14 @@ async def judged(model, cases=CASES, **changes):
 
 @pytest.mark.parametrize("seed", [1, 2])
 async def test_with_a_fifth_of_calls_failing_once_the_results_equal_a_clean_runs(seed):
-    victims = random.Random(seed).sample([case.question for case in CASES], len(CASES) // 5)
+    victims = random.Random(seed).sample([case.question for case in CASES], len(FAULTS) + len(THROTTLES))
     planned = dict(zip(victims, [*FAULTS.values(), *THROTTLES.values()], strict=True))
     with model_endpoint() as model:
         clean = await judged(model)
         model.fault = lambda call: planned.pop(call.field("question"), lambda: None)()
         assert await judged(model) == clean
     assert [judgment.outcome for judgment in clean] == ["passed", "wrong", "unanswered"] * 30
-    assert len(model.calls) == 90 + 90 + 18
+    assert len(model.calls) == 90 + 90 + len(victims)
 
 
 @pytest.mark.parametrize("name", FAULTS)
@@ -90,6 +91,25 @@ async def test_a_burst_of_429s_loses_nothing(name):
     with model_endpoint(fault=lambda call: THROTTLES[name]() if call.number < 30 else None) as model:
         found = await judged(model, CASES[:30], retries=0)
     assert [judgment.outcome for judgment in found] == ["passed", "wrong", "unanswered"] * 10
+
+
+async def test_a_gateway_s_404_is_retried_once_the_model_has_answered():
+    page = Response("<html><title>Not Found</title></html>", 404)
+    with model_endpoint(fault=lambda call: page if call.number < 3 and call.number != 1 else None) as model:
+        [error] = await judged(model, CASES[:1])
+        found = await judged(model, CASES[:2], concurrency=1)
+    assert isinstance(error, EndpointDown) and "model.base_url" in str(error)
+    assert [judgment.outcome for judgment in found] == ["passed", "wrong"]
+
+
+async def test_a_model_on_this_machine_skips_the_environment_s_proxy(monkeypatch):
+    with model_endpoint() as model, serve(lambda request: Response("", 502)) as proxy:
+        for name in ("NO_PROXY", "no_proxy"):
+            monkeypatch.delenv(name, raising=False)
+        monkeypatch.setenv("http_proxy", proxy.url)
+        [judgment] = await judged(model, CASES[:1])
+    assert proxy.requests == []
+    assert judgment.passed
 
 
 async def test_a_spent_quota_is_not_retried():

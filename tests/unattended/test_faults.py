@@ -3,6 +3,7 @@
 import json
 import os
 import random
+from itertools import count, cycle
 from pathlib import Path
 
 import pytest
@@ -22,9 +23,15 @@ ON_THE_WIRE = [
     Response("Slow down", 429, {"Retry-After": "0.01"}),
     Response("Oops", 500),
     Response("<html><title>Bad gateway</title></html>", 502),
+    Response("<!-- Maintenance -->\n<html><title>Back soon</title></html>"),
     Response('{"answer": "It is $3', 200, {"Content-Type": "application/json"}),
 ]
-OF_THE_MODEL = [*ON_THE_WIRE, completion('{"accuracy": {"rea'), Response({"object": "chat.completion"})]
+OF_THE_MODEL = [
+    *ON_THE_WIRE,
+    completion('{"accuracy": {"rea'),
+    completion(None, refusal="I can't help with that."),
+    Response({"object": "chat.completion"}),
+]
 
 
 @pytest.fixture
@@ -39,17 +46,19 @@ def many(w):
 
 
 class FailsOnce:
-    """A seeded fifth of all requests fail the first time, in whatever order they come."""
+    """Every fifth new request fails the first time, with each fault in turn, in a seeded order."""
 
     def __init__(self, faults):
-        self.faults, self.struck = faults, set()
+        self.faults = cycle(random.Random(8).sample(faults, len(faults)))
+        self.numbers, self.seen, self.struck = count(), set(), set()
 
     def __call__(self, request):
-        dice = random.Random(request)
-        if request in self.struck or dice.random() >= 0.2:
+        is_new = request not in self.seen
+        self.seen.add(request)
+        if not is_new or next(self.numbers) % 5:
             return None
         self.struck.add(request)
-        return dice.choice(self.faults)
+        return next(self.faults)
 
 
 def test_with_a_fifth_of_all_calls_failing_once_the_results_equal_a_clean_run_s(many):
@@ -58,7 +67,7 @@ def test_with_a_fifth_of_all_calls_failing_once_the_results_equal_a_clean_run_s(
     many.model.fault = lambda call: model(call.body["messages"][1]["content"])
     many.bot.respond = lambda request: bot(request.json["question"]) or many.answer(request)
     report = many.run()
-    assert min(len(model.struck), len(bot.struck)) >= 6
+    assert len(model.struck) >= len(OF_THE_MODEL) and len(bot.struck) >= len(ON_THE_WIRE)
     assert (report.status, len(report.results)) == ("completed", 45)
     assert outcome(report) == outcome(clean)
 
@@ -79,6 +88,22 @@ def test_with_lasting_faults_the_run_is_incomplete_and_the_resume_repeats_only_t
     assert (len(w.asked), len(w.model.calls_of("judge")), w.model.calls_of("generate")) == (1, 2, [])
     written = json.loads(Path("out/report.json").read_text())
     assert (written["status"], written["errors"]) == ("completed", 0)
+
+
+def test_an_answer_too_long_for_the_judge_is_an_error_and_not_tried_again(w):
+    refusal = api_error(400, "The maximum context length is 2048 tokens.", "context_length_exceeded")
+    w.model.fault = lambda call: refusal if call.kind == "judge" and "MRI" in call.field("response") else None
+    report = w.run()
+    assert (report.status, len(w.model.calls_of("judge"))) == ("incomplete", 5)
+    assert "too long for the model" in about(report, "MRI").error
+    w.model.fault = None
+    assert resume().status == "completed"
+
+
+def test_a_whole_run_works_on_a_server_that_rejects_json_schema(w):
+    refusal = api_error(400, "json_schema is not supported")
+    w.model.fault = lambda call: refusal if call.body["response_format"]["type"] == "json_schema" else None
+    assert [result.judgment.passed for result in w.run().results] == [True] * 5
 
 
 @pytest.mark.parametrize("kind", ["rank", "generate"])

@@ -15,7 +15,7 @@ from kbcheck.domain.judging import Usage
 from kbcheck.engines.endpoint.address import Address
 from kbcheck.engines.endpoint.dialect import FILTERED, OVER_LONG, Dialect, Request
 from kbcheck.engines.endpoint.replies import Completion, read_completion, read_models
-from kbcheck.trust import trust_for
+from kbcheck.trust import is_remote, trust_for
 
 T = TypeVar("T")
 
@@ -49,7 +49,7 @@ class Connection:
         self._settings = settings.model
         self._caller = Caller(_NAME, settings.model, settings.redact)
         self._dialects: dict[str, Dialect] = {}
-        self._reached = False
+        self._reached = self._has_answered = False
         try:
             self._client = openai.AsyncOpenAI(
                 base_url=address.base_url,
@@ -59,7 +59,11 @@ class Connection:
                 default_query=address.query,
                 max_retries=0,
                 timeout=httpx2.Timeout(None, connect=10),
-                http_client=openai.DefaultAsyncHttpxClient(verify=trust_for(address.base_url)),
+                http_client=openai.DefaultAsyncHttpxClient(
+                    verify=trust_for(address.base_url),
+                    trust_env=is_remote(address.base_url),
+                    event_hooks={"response": [_read_as_utf8]},
+                ),
             )
         except (httpx2.InvalidURL, ValueError, ImportError, OSError) as error:
             problem = settings.redact(str(error))
@@ -91,6 +95,7 @@ class Connection:
             if not response.is_success:
                 self._raise_for(response, request.model, dialect)
             completion = read_completion(response.text)
+            self._has_answered = True
             spent += completion.usage
             self.usage += completion.usage
             if fallback:
@@ -126,7 +131,10 @@ class Connection:
             cause = error.__cause__ or error
             what = f"the model at {self._address.shown} ({error_detail(str(cause)) or type(cause).__name__})"
             if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout) and not self._reached:
-                raise Misconfigured(f"Can't reach {what}. Check model.base_url, and that the server runs.") from None
+                fix = "Check model.base_url, and that the server runs."
+                if "CERTIFICATE_VERIFY_FAILED" in str(cause):
+                    fix = "If your company has its own certificate authority, set SSL_CERT_FILE to its PEM file."
+                raise Misconfigured(f"Can't reach {what}. {fix}") from None
             raise Retry(f"Lost the connection to {what}. Check the network, and that the server runs.") from None
         self._reached = True
         return response
@@ -141,6 +149,9 @@ class Connection:
             raise Misconfigured(f"{url} {problem} ({said}). {fix}")
         if status in (400, 403, 404) and _BAD_MODEL.search(text) and not OVER_LONG.search(text):
             raise Misconfigured(f"{url} has no model '{model}' ({said}). Check model.name and model.judge_name.")
+        if status == 404 and self._has_answered:
+            # A gateway says this while the server behind it restarts, so only a series of them stops a run.
+            raise Retry(f"The model at {url} is gone ({said}). Check that it is running well.")
         if status in (404, 405) or status < 400:
             raise Misconfigured(f"{url} is no chat API ({said}). Check model.base_url, which usually ends in /v1.")
         if status == 400 and self._settings.temperature is not None and "temperature" in error_detail(text):
@@ -152,3 +163,8 @@ class Connection:
         if status == 400 and FILTERED.search(text):
             raise CallError(f"The provider's content filter refused the text ({said}). Relax it for this model.")
         raise_for_status(_NAME, status, response.headers, text)
+
+
+async def _read_as_utf8(response: httpx2.Response) -> None:
+    """JSON is always UTF-8, and the SDK crashes on a body that is not in the charset that its header names."""
+    response.encoding = "utf-8"
