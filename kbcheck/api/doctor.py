@@ -94,6 +94,7 @@ async def _model(settings: Settings, finding: Finding) -> None:
 
 async def _database(settings: Settings, finding: Finding) -> None:
     with closing(Database(settings.database_url)) as database:
+        database.check()
         finding.summary = database.description
 
 

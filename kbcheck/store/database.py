@@ -15,18 +15,21 @@ from sqlmodel import Session, SQLModel
 
 from kbcheck.domain.errors import InputError, StorageError
 from kbcheck.domain.text import storable
-from kbcheck.store.schema import bring_up_to_date
+from kbcheck.store.schema import bring_up_to_date, try_writing
 
 _LOCK_SECONDS = 20
 _STALLED_SECONDS = 60
 """PostgreSQL ends a transaction that stalls this long, so that a frozen process can't keep its run's row locked."""
 _HELD = "Another program holds it. Close that program and try again."
 _WRITABLE = "Make its folder writable, or set database.url to another place."
+_DAMAGED = "It is damaged. Restore a backup, or move it aside to start afresh."
+_BAD_CELL = re.compile("Could not decode to UTF-8|Invalid isoformat string|fromisoformat")
+"""SQLite keeps no checksums, so damage inside a row shows only when its value is read."""
 _FIXES = {
     "SQLITE_BUSY|SQLITE_LOCKED|55P03|40P01": _HELD,
     "SQLITE_FULL|SQLITE_IOERR|53100|58030": "The disk is full or failing. Free some space and try again.",
     "SQLITE_READONLY|SQLITE_CANTOPEN|SQLITE_PERM": _WRITABLE,
-    "SQLITE_CORRUPT|SQLITE_NOTADB|XX00[12]": "It is damaged. Restore a backup, or move it aside to start afresh.",
+    "SQLITE_CORRUPT|SQLITE_NOTADB|XX00[12]": _DAMAGED,
     "SQLITE_ERROR|42P0[17]|42703": "Its tables are not kbcheck's own. Set database.url to an empty database.",
     "42501|25006": "Give database.url a user who may create and write tables, on a server that is not read-only.",
 }
@@ -68,6 +71,13 @@ class Database:
     def is_file(self) -> bool:
         return self._engine.dialect.name == "sqlite"
 
+    def check(self) -> None:
+        """Raise what a run would meet later: a lock, no right to write, or damage anywhere in a file."""
+        with self._explained(), self._engine.connect() as connection:
+            if self.is_file and connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
+                raise self._failure("it fails SQLite's own check", _DAMAGED)
+            try_writing(connection)
+
     def scrub(self, *, rewrite: bool) -> None:
         """Leave no copy of erased text in SQLite's log, nor, with `rewrite`, in the gaps of its pages."""
         with self._explained(), self._engine.execution_options(isolation_level="AUTOCOMMIT").connect() as connection:
@@ -82,13 +92,19 @@ class Database:
             yield
         except IntegrityError:
             raise
-        except (DBAPIError, sqlite3.Error) as error:
+        except (DBAPIError, sqlite3.Error, ValueError, TypeError) as error:
             original = getattr(error, "orig", error)
+            if isinstance(original, json.JSONDecodeError | UnicodeDecodeError) or _BAD_CELL.match(str(original)):
+                raise self._failure("a stored value can't be read", _DAMAGED) from None
+            if isinstance(error, ValueError | TypeError):
+                raise
             cause = str(original).strip().partition("\n")[0].rstrip(".")
             code = getattr(original, "sqlite_errorname", None) or getattr(original, "sqlstate", None) or ""
             fixes = (fix for codes, fix in _FIXES.items() if re.match(codes, code))
-            fix = next(fixes, "Check database.url, and that the server is up.")
-            raise StorageError(f"Can't use the database {self.description}: {cause}. {fix}") from None
+            raise self._failure(cause, next(fixes, "Check database.url, and that the server is up.")) from None
+
+    def _failure(self, cause: str, fix: str) -> StorageError:
+        return StorageError(f"Can't use the database {self.description}: {cause}. {fix}")
 
 
 def add_in_order(session: Session, records: Iterable[SQLModel]) -> None:

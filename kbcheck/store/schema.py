@@ -44,6 +44,10 @@ def bring_up_to_date(engine: Engine, description: str) -> None:
             connection.execute(_VERSION.insert().values(version_num=known[-1]))
 
 
+def try_writing(connection: Connection) -> None:
+    connection.execute(_VERSION.update().values(version_num=_VERSION.c.version_num))
+
+
 def migrate(connection: Connection, to: str = "head") -> None:
     from alembic import command
     from alembic.config import Config

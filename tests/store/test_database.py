@@ -111,6 +111,38 @@ def test_a_damaged_file_is_named_and_not_touched(saved, damage):
     FILE.write_bytes(whole)
 
 
+@pytest.mark.parametrize(
+    "change", ["notes = '[\"cut'", "name = CAST(x'ff' AS TEXT)", "started_at = 'x'", "deadline = 7"]
+)
+def test_damage_inside_a_row_is_named(change):
+    with Database(URL) as database, sqlite_file() as connection:
+        database.save(run())
+        connection.execute(f"UPDATE run SET {change}")
+        with pytest.raises(StorageError, match=r"It is damaged\. Restore"):
+            recent_runs(database, "hr")
+
+
+def test_a_check_passes_a_sound_database(url):
+    with Database(url) as database:
+        database.save(run())
+        database.check()
+        assert find_run(database, "hr", "saved")
+
+
+def test_a_check_finds_a_lock_and_damage_that_opening_does_not(saved, monkeypatch):
+    monkeypatch.setattr(database_module, "_LOCK_SECONDS", 0.05)
+    with sqlite_file() as other, Database(URL) as database:
+        (page,) = other.execute("SELECT rootpage FROM sqlite_master WHERE name = 'verdict'").fetchone()
+        other.execute("BEGIN IMMEDIATE")
+        with pytest.raises(StorageError, match="Another program holds it"):
+            database.check()
+    whole = FILE.read_bytes()
+    FILE.write_bytes(whole[: 4096 * (page - 1)] + bytes(4096) + whole[4096 * page :])
+    with Database(URL) as database, pytest.raises(StorageError, match="It is damaged"):
+        database.check()
+    FILE.write_bytes(whole)
+
+
 @contextmanager
 def without_privileges():
     """Root may write anywhere."""
