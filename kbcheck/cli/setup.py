@@ -22,8 +22,12 @@ def init(config: Config = None) -> None:
         if path.exists():
             raise InputError(f"{path} is already there, and was left as it is. Edit it, or pass another --config.")
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("xb") as file:
-            file.write(starter)
+        path.touch(exist_ok=False)
+        try:
+            path.write_bytes(starter)
+        except OSError:
+            path.unlink()  # Left empty, it would pass for the user's settings.
+            raise
     except OSError as error:
         raise StorageError(f"Can't write {path}: {error.strerror}. Choose another place with --config.") from None
     say(f"Wrote {path}. Set articles.path and bot.url in it, then try them with `kbcheck doctor`.")

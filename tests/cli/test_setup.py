@@ -1,9 +1,11 @@
 import re
+import resource
+import subprocess
 from pathlib import Path
 
 from kbcheck.bots.factory import open_bot
 from kbcheck.config.load import load_settings
-from tests.support.cli import kbcheck
+from tests.support.cli import COMMAND, kbcheck
 from tests.support.endpoint import model_endpoint
 from tests.support.http import Response, serve
 
@@ -15,6 +17,26 @@ def test_init_writes_settings_once():
     again = kbcheck("init")
     assert (again.returncode, Path("kbcheck.toml").read_text()) == (2, "# mine")
     assert "already there" in again.stderr
+
+
+def test_a_full_disk_exits_3_and_leaves_no_empty_settings():
+    def init(room, **streams):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+        return subprocess.run([*COMMAND, "init"], preexec_fn=limit, stderr=subprocess.PIPE, text=True, **streams)
+
+    assert (init(0).returncode, Path("kbcheck.toml").exists()) == (3, False)
+    Path("log").write_bytes(bytes(100_000))
+    with Path("log").open("a") as log:
+        done = init(100_000, stdout=log)
+    assert done.returncode == 3
+    assert re.fullmatch(r"Error: Can't use the output: .* free space .*\n", done.stderr)
+
+
+def test_output_that_cannot_hold_a_character_gets_a_question_mark():
+    done = kbcheck("init", "--config", "休暇.toml", env={"PYTHONIOENCODING": "cp1252"})
+    assert (done.returncode, done.stdout.split()[:2]) == (0, ["Wrote", "??.toml."])
 
 
 async def test_every_commented_setting_of_the_starter_is_valid(monkeypatch):
