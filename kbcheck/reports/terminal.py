@@ -15,6 +15,7 @@ from kbcheck.reports.causes import explain
 from kbcheck.reports.summary import by_article, group_failures, summarise
 from kbcheck.reports.wording import one_line, percent
 
+_LONGEST_WORD = 20
 _ARTICLES = 20
 _GROUPS = 5
 _EXAMPLES = 2
@@ -71,13 +72,15 @@ def print_list(console: Console, heading: str, lines: Sequence[str], style: str 
 def print_table(console: Console, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """A table with names in its first column and figures in the others."""
     table = Table(box=None, header_style="bold", pad_edge=False)
-    table.add_column(_text(header[0]), overflow="fold")
-    for name in header[1:]:
-        table.add_column(_text(name), justify="right", overflow="fold")
+    rows = list(rows)
+    for place, cells in enumerate(zip(header, *rows, strict=True)):
+        # Better too wide than a run's id or a figure broken over two lines.
+        word = min(max(map(len, " ".join(cells).split()), default=0), _LONGEST_WORD)
+        table.add_column(_text(cells[0]), justify="right" if place else "left", overflow="fold", min_width=word)
     for row in rows:
         table.add_row(*map(_text, row))
     console.print()
-    console.print(table)
+    console.print(table, crop=False)
 
 
 def _articles(console: Console, report: Report) -> None:

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from kbcheck.domain.errors import InputError
 
 DELIMITERS = ",;\t|"
-_FORMULA = re.compile(r"'*(?:\s*[=+\-@]|[\t\r])")
+_FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
+"""East Asian versions of Excel take the full-width signs too."""
 
 
 def guard(text: str) -> str:

@@ -2,10 +2,11 @@
 
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
+from rich.console import Console
 
 from kbcheck.reports.compare import compare, comparison_dict, print_comparison
 from kbcheck.reports.markdown import failures_markdown, summary_markdown
-from kbcheck.reports.terminal import print_summary
+from kbcheck.reports.terminal import print_summary, print_table
 from kbcheck.reports.wording import one_line
 from tests.support.reports import HOSTILE, facts_report, full_report, hostile_report, report, result
 
@@ -51,6 +52,12 @@ def test_the_terminal_obeys_nothing(capsys):
     print_comparison(compare(report(result(question_id=HOSTILE), run=HOSTILE), hostile_report()))
     out = printed(capsys)
     assert "[bold red]x[/]" in out and "\x1b" not in out and "\x00" not in out
+
+
+def test_a_narrow_terminal_breaks_no_id_or_figure(capsys):
+    row = ["20260312-020000-e4d8", "all articles", "completed", "100.0%"]
+    print_table(Console(width=30), ["Run", "What", "Status", "Accuracy"], [row])
+    assert set(" ".join(row).split()) <= set(printed(capsys).split())
 
 
 def test_markdown_shows_text_as_it_is():

@@ -31,8 +31,9 @@ def test_what_is_written_is_read_back(suffix):
 
 
 def test_csv_holds_no_formula_and_nothing_unstorable():
-    write_table(Path("t.csv"), ["a", "b", "c"], [("=1+1", -5, "\0\ud800")])
-    assert list(csv.reader(Path("t.csv").read_text("utf-8-sig").splitlines()))[1] == ["'=1+1", "-5", "\ufffd\ufffd"]
+    write_table(Path("t.csv"), ["a", "b", "c", "d"], [("=1+1", "＝1", -5, "\0\ud800")])
+    _, row = csv.reader(Path("t.csv").read_text("utf-8-sig").splitlines())
+    assert row == ["'=1+1", "'＝1", "-5", "\ufffd\ufffd"]
 
 
 def test_a_sheet_is_ready_to_work_in():
