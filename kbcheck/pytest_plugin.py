@@ -5,6 +5,7 @@ Every pytest run in an environment with kbcheck loads this module, so it imports
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import pytest
@@ -36,7 +37,9 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> CheckFile 
         return None
     wanted = file_path.stem.lower().endswith(".kbcheck")
     if not wanted and (parent.config.getoption("kbcheck") or parent.config.getoption("kbcheck_bot")):
-        wanted = parent.session.isinitpath(file_path) or _is_suite(file_path)
+        keys = _suite_keys(file_path)
+        # Many other JSON files have "services".
+        wanted = parent.session.isinitpath(file_path) or "additional_question" in keys or len(keys) > 1
     return CheckFile.from_parent(parent, path=file_path) if wanted else None
 
 
@@ -47,13 +50,14 @@ def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter, config: p
             terminalreporter.write_line(f"kbcheck: {line}")
 
 
-def _is_suite(path: Path) -> bool:
+def _suite_keys(path: Path) -> set[str]:
+    """The keys of a suite that a file has. A faulty suite must be collected too, so that its fault is reported."""
     from kbcheck.config.encoding import decode
 
     if path.suffix.lower() not in _JSON:
-        return False
-    text = decode(path.read_bytes())
-    return "services" in text and ("additional_question" in text or "expected_response" in text)
+        return set()
+    text = decode(path.read_bytes()).lower()
+    return set(re.findall(r"\b(services|additional_question|expected_response)[\"'”]?\s*:", text))
 
 
 class CheckFile(pytest.File):
@@ -72,7 +76,7 @@ class CheckFile(pytest.File):
             yield CheckItem.from_parent(self, name=name if seen[name] == 1 else f"{name}-{seen[name]}", check=check)
 
     def _named_checks(self) -> list[tuple[str, Check]]:
-        if _is_suite(self.path):
+        if _suite_keys(self.path) - {"expected_response"}:
             from kbcheck.suites.read import read_suite
 
             return [(f"{test.check.query}-{test.number}", test.check) for test in read_suite(self.path)]

@@ -1,11 +1,24 @@
 """Judges one multiple-choice check against the bot's answer to its query."""
 
+import re
+from dataclasses import replace
+
 from kbcheck.domain.errors import CallError
 from kbcheck.domain.judging import NOT_STATED, SOMETHING_ELSE, Choice, Criterion, Judgment
 from kbcheck.domain.questions import Check
 from kbcheck.domain.text import normalise
 from kbcheck.engines.base import Engine
+from kbcheck.engines.subject import with_subject
 from kbcheck.figures.compare import contradiction, missing_figures
+
+_OWN_WORDS = {
+    NOT_STATED: re.compile(
+        r"(?:it is |information )?not (?:stated|mentioned|specified|provided|given)(?: in the \w+)?|unknown"
+        r"|no information(?: provided| given)?"
+    ),
+    SOMETHING_ELSE: re.compile(r"none of (?:the above|these)|other|something else"),
+}
+"""The options with which a suite can expect one of the two replies that a reader always has."""
 
 
 async def judge_choice(engine: Engine, check: Check, answer: str) -> Judgment:
@@ -13,7 +26,10 @@ async def judge_choice(engine: Engine, check: Check, answer: str) -> Judgment:
     if normalise(answer).strip(" ?.") in ("", normalise(check.query).strip(" ?.")):
         choice = Choice(NOT_STATED, "", "The answer is empty, or repeats the query.")
     else:
-        choice = await engine.choose(check.question, check.options, answer)
+        choice = await engine.choose(with_subject(check.question, check.query), check.options, answer)
+        expected = normalise(check.options[check.expected]).rstrip(".")
+        if choice.pick in _OWN_WORDS and _OWN_WORDS[choice.pick].fullmatch(expected):
+            choice = replace(choice, pick=check.expected)
     if choice.pick not in (*check.options, NOT_STATED, SOMETHING_ELSE):
         raise CallError(f"The reader's reply '{choice.pick}' is none of the options.")
     wrong_figure = _wrong_figure(check, choice, answer) if choice.pick == check.expected else ""

@@ -3,6 +3,7 @@ import pytest
 from kbcheck.domain.errors import CallError
 from kbcheck.domain.judging import NOT_STATED, SOMETHING_ELSE
 from kbcheck.engines.embedded.reader import choose
+from kbcheck.engines.subject import with_subject
 from tests.support.model import real_model
 
 ANSWER = """An MRI is covered under imaging. The copay is $300 per test in network and $600 out of network.
@@ -34,7 +35,6 @@ def model(request):
         (COPAY, AMOUNTS, "The copay is not $300.", NOT_STATED),
         (COPAY, AMOUNTS, "Sorry, I don't know.", NOT_STATED),
         (COPAY, "$100 / $300 / No charge", "There is no charge for an MRI.", "c"),
-        (COPAY, "$100 / $300 / None of the above", "The copay is $30.", "c"),
         ("What is the copay for an MRI?", AMOUNTS, "X-ray | $100 | 20%\nMRI | $300 | 40%", "b"),
         ("What is the copay for an MRI?", AMOUNTS, "X-ray | $100 | 20%", NOT_STATED),
         ("What is the limit?", "$150 per night / $150 per week", "The limit is $150 a week.", "b"),
@@ -59,6 +59,37 @@ def model(request):
 )
 async def test_picks_what_the_text_states(model, question, options, text, picked):
     assert (await pick(model, question, options, text)).pick == picked
+
+
+TABLE = """| Service | In-network | Out-of-network | Referral required |
+|---|---|---|---|
+| X-ray | $50 | $100 | No |
+| MRI | $200 | $300 | Yes |"""
+
+
+@pytest.mark.parametrize(
+    ("question", "options", "text", "picked"),
+    [
+        ("What do I pay out-of-network?", "$200 / $300 / $100", TABLE, "b"),
+        ("Is a referral required for an X-ray?", YES_NO, TABLE, "b"),
+        ("Is a referral required?", YES_NO, "- **Copay:** $300\n- **Referral:** Not required", "b"),
+        ("Is a referral required?", "True / False", "Referral required: No", "b"),
+        ("Is a referral required?", YES_NO, "A referral may be required.", NOT_STATED),
+        ("Is a referral required?", "Yes / No / Only abroad", "A referral is required only abroad.", "c"),
+        ("Is MRI covered?", YES_NO, "To find out if MRI is covered, call us.", NOT_STATED),
+        ("Is MRI covered?", YES_NO, "MRI is covered with no copay.", "a"),
+        ("Is it covered?", "Yes, with a referral / No", "MRI is covered, and you need no referral.", SOMETHING_ELSE),
+        (COPAY, AMOUNTS, "The copay for an X-ray is $100.", NOT_STATED),
+        (COPAY, AMOUNTS, "An MRI costs $300. The copay for an X-ray is $100.", "b"),
+        (COPAY, AMOUNTS, "CT copay: $100\nMRI copay: $300", "b"),
+        (COPAY, AMOUNTS, "The copay for a scan is $300.", "b"),
+        (COPAY, "$0 / $300", "There is no copay for an MRI.", "a"),
+        ("When do I file?", "30 days before / 60 days before", "File 30 days after travel.", SOMETHING_ELSE),
+    ],
+    ids=lambda value: value[:25],
+)
+async def test_layout_hedges_and_other_subjects_in_an_answer_about_mri(question, options, text, picked):
+    assert (await pick(None, with_subject(question, "MRI"), options, text)).pick == picked
 
 
 async def test_it_reports_the_texts_own_answer():

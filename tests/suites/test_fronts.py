@@ -74,7 +74,8 @@ def test_pytest_has_a_test_a_check_and_asks_once_a_query(model, bot):
 
 def test_pytest_selects_with_k_and_takes_any_name_when_told(model, bot):
     suite("imaging.json", **SERVICES)
-    Path("package.json").write_text("{}")
+    Path("package.json").write_text('{"services": []}')
+    Path("hr.kbcheck.json").write_text('[{"question": "Which services?", "expected_response": "All"}]')
     done, outcomes = run_pytest("--kbcheck-bot", bot.url, "-k", "MRI", env=model.env)
     assert (done.returncode, outcomes, bot.asked("X-ray")) == (0, {"MRI-1": "passed", "MRI-2": "passed"}, 0)
 

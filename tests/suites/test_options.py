@@ -26,6 +26,11 @@ from kbcheck.suites.options import expected_letter, join_options, split_options
         ("a.one, b.two, c.both (a) and (b)", ["one", "two", "both (a) and (b)"]),
         ("\na. see 4 b. below\nb. see 4 c. above", ["see 4 b. below", "see 4 c. above"]),
         ("a.U.S. only, b.N/A", ["U.S. only", "N/A"]),
+        ("(Choose one: a) $1 or b) $2)", ["$1", "$2"]),
+        ("a.$1 / b.$2, c $3 D)$4. Respond only with the letter.", ["$1", "$2", "$3", "$4."]),
+        ("Answer with the letter only:\na. Call us\nb. Reply to the letter", ["Call us", "Reply to the letter"]),
+        ("A) Part A, B) Drugs (Part C) only", ["Part A", "Drugs (Part C) only"]),
+        ("a. parts a, b or c, b. yes, a $5 fee", ["parts a, b or c", "yes, a $5 fee"]),
         ("a.-5%, b..5%", ["-5%", ".5%"]),
     ],
 )
@@ -33,8 +38,15 @@ def test_options_in_loose_punctuation(typed, options):
     assert split_options(f"What is it? {typed}") == ("What is it?", dict(zip(ascii_lowercase, options, strict=False)))
 
 
-def test_letters_in_the_question_are_not_options():
-    question = "Under section (a) or (b), is plan a. covered?"
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Under section (a) or (b), is plan a. covered?",
+        "Can I pick a dentist abroad",
+        "Must I respond to the letter in writing",
+    ],
+)
+def test_letters_and_instructions_in_the_question_stay_there(question):
     assert split_options(f"{question} a.yes, b.no") == (question, {"a": "yes", "b": "no"})
 
 
@@ -45,6 +57,7 @@ def test_letters_in_the_question_are_not_options():
         ("Copay? a.$1", "no options"),
         ("Copay? a.$1, b.$2, d.$3", "option d is out of order"),
         ("Copay? a.$1, b.$2, b.$3", "option b is out of order or there twice"),
+        ("Copay? a.$1 b.$2 d.$3", "option d is out of order"),
         ("Copay? a.$1, b., c.$3", "option b is empty"),
         ("a.$1, b.$2", "no question"),
     ],
@@ -108,7 +121,11 @@ def test_forms_of_the_expected_letter(typed):
     assert expected_letter(typed, {"a": "yes", "b": "no"}) == "a"
 
 
-@pytest.mark.parametrize("typed", ["c", "a.no", "a or b", "a, b", "a) b)", "a lot"])
+def test_an_options_text_that_begins_like_a_letter():
+    assert expected_letter("A-list", {"a": "B-list", "b": "A-list"}) == "b"
+
+
+@pytest.mark.parametrize("typed", ["c", "a.no", "a or b", "a, b", "a) b)", "a lot", "a. and b.", "a.$30"])
 def test_an_unclear_expected_letter_is_refused(typed):
     with pytest.raises(InputError):
         expected_letter(typed, {"a": "yes", "b": "no"})

@@ -87,6 +87,17 @@ async def test_the_reader_sees_the_same_whichever_letter_is_expected():
     other = Check(COPAY.question, "a", query="MRI", options=COPAY.options)
     one, two = [(await judged("It is $300.", "b", check=check))[1][0].body for check in (COPAY, other)]
     assert json.dumps(one) == json.dumps(two)
+    assert "about: MRI" in json.dumps(one)
+
+
+@pytest.mark.parametrize(
+    ("pick", "expected", "outcome"),
+    [("not stated", "b", "passed"), ("something else", "c", "passed"), ("not stated", "c", "unanswered")],
+)
+async def test_a_suite_can_expect_silence_or_another_answer(pick, expected, outcome):
+    options = {"a": "$100", "b": "Not mentioned", "c": "None of the above."}
+    check = Check("What is the copay?", expected, query="MRI", options=options)
+    assert (await judged("It is a scan.", pick, check=check))[0].outcome == outcome
 
 
 async def test_an_unclear_reply_is_an_error():

@@ -4,19 +4,20 @@ Shown the options, the model picks $300 for a text that says $30. So it never se
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kbcheck.domain.errors import CallError
 from kbcheck.domain.judging import NOT_STATED, SOMETHING_ELSE, Choice
-from kbcheck.domain.text import normalise
 from kbcheck.engines.embedded import judge_wording as wording
 from kbcheck.engines.embedded.judge_alignment import Exchange, Statement
 from kbcheck.engines.embedded.judge_entailment import WINDOW_TOKENS, Doubt, confidence
 from kbcheck.engines.embedded.judge_points import find_point
 from kbcheck.engines.embedded.judge_reply import quoted, read_reply
 from kbcheck.engines.embedded.judge_stance import read_stance, split_stance
+from kbcheck.engines.embedded.reader_layout import as_a_sentence, with_tables_spelled_out
+from kbcheck.engines.subject import split_subject
 from kbcheck.figures.compare import agree, contradiction, is_repeated, other_bound, other_period
 from kbcheck.figures.context import FILLER, Mention, mentions, subject_terms
 from kbcheck.figures.find import Figure, find_figures
@@ -25,35 +26,73 @@ if TYPE_CHECKING:
     from kbcheck.engines.embedded.model import Model
 
 _PROMPT = '{text}\n\nAnswer this question from the text above. If it is unanswerable, say "unanswerable".\n\n{question}'
-_CHOOSE_ONE = re.compile(r"\s*\b(?:choose|select|pick) (?:one|from)\b.*", re.IGNORECASE | re.DOTALL)
-_NONE_OF_THESE = re.compile(r"none of (?:the above|these)|other|something else")
-_NOT_SAID = re.compile(r"not (?:stated|mentioned|specified)|unknown")
+_TRUE_OR_FALSE = {"true": True, "false": False}
+_LEFT_OPEN = re.compile(
+    r"\b(?:may|might|could)(?: not)? (?:be|require\w*|apply|or)\b|^ ?whether\b|\b(?:out|see|check|ask) (?:if|whether)\b"
+)
+_AFTER_THE_DEDUCTIBLE = re.compile(r"\bafter (?:\w+ ){0,2}deductible", re.IGNORECASE)
+_LACKING = re.compile(r",? (?:with no|without|at no) [^,;.]+", re.IGNORECASE)
+_FOR_A_THING = re.compile(r"\bfor an? ([\w-]+(?: [\w-]+)?)", re.IGNORECASE)
+_NO_PRICE = re.compile(r"\bno (?=co-?pay|deductible\b|fee\b|coinsurance\b)", re.IGNORECASE)
 _ASKS_THE_PRICE = re.compile(r"\b(?:co-?pay(?:ment)?|cost|price|fee|charge)\b", re.IGNORECASE)
 _PRICES = re.compile(r" \| |\b(?:costs?|pay|charge[sd]?|free)\b", re.IGNORECASE)
+_ANY_SERVICE = frozenset(
+    wording.words("visit test scan exam appointment session service procedure network provider member person family")
+)
 _SILENT = Choice(NOT_STATED, "", "The answer doesn't say.")
 
 
 async def choose(model: "Model | None", question: str, options: Mapping[str, str], text: str) -> Choice:
     """The option that `text` states. Raises `CallError` where it fits several."""
-    said = read_reply(text, trusted="")
-    choice = _SILENT
-    if said.statements:
-        reply = [Statement.of(statement) for statement in said.statements]
-        exchange = Exchange(Statement.of(_CHOOSE_ONE.sub("", question)), reply)
-        stances = {letter: split_stance(option)[0] for letter, option in options.items()}
-        if {True, False} <= set(stances.values()):
-            choice = await _yes_or_no(model, exchange, options, stances)
-        elif _are_opposites(options):
-            stances = {letter: not wording.is_negative(option) for letter, option in options.items()}
-            choice = await _yes_or_no(model, exchange, options, stances)
-        else:
-            exchange = _about_the_query(exchange)
-            choice = await _by_figure(model, exchange, options) or await _by_words(model, exchange, options)
-    catch_all = {NOT_STATED: _NOT_SAID, SOMETHING_ELSE: _NONE_OF_THESE}.get(choice.pick)
-    for letter, option in options.items():
-        if catch_all and catch_all.fullmatch(normalise(option).rstrip(".")):
-            return Choice(letter, choice.stated, choice.reason)
-    return choice
+    question, query = split_subject(question)
+    statements = read_reply(with_tables_spelled_out(text), trusted="").statements
+    if not statements:
+        return _SILENT
+    asked = Statement.of(question)
+    stances = {letter: _stance_of(option) for letter, option in options.items()}
+    if not {True, False} <= set(stances.values()) and _are_opposites(options):
+        stances = {letter: not wording.is_negative(option) for letter, option in options.items()}
+    if {True, False} <= set(stances.values()):
+        reply = [Statement.of(_without_asides(as_a_sentence(statement), asked)) for statement in statements]
+        return await _yes_or_no(model, Exchange(asked, reply), options, stances)
+    if zero := next((one for option in options.values() for one in find_figures(option) if 0 in one.amounts), None):
+        statements = tuple(_NO_PRICE.sub(f"{zero.text} ", statement) for statement in statements)
+    subject = subject_terms(query)
+    reply = [Statement.of(statement) for statement in statements]
+    elsewhere = _about_other_things(reply, asked, subject)
+    if not (reply := [statement for statement in reply if statement not in elsewhere]):
+        return _SILENT
+    exchange = _about_the_query(Exchange(asked, reply))
+    return await _by_figure(model, exchange, options, subject) or await _by_words(model, exchange, options)
+
+
+def _stance_of(option: str) -> bool | None:
+    return _TRUE_OR_FALSE.get(option.lower().rstrip("."), split_stance(option)[0])
+
+
+def _without_asides(statement: str, question: Statement) -> str:
+    """The 'no' of 'covered with no copay' doesn't answer whether it is covered."""
+
+    def unless_asked(aside: re.Match[str]) -> str:
+        is_condition = wording.is_negative(statement[: aside.start()])
+        return aside[0] if is_condition or wording.shared(question.terms, wording.words(aside[0])) else ""
+
+    return _LACKING.sub(unless_asked, statement)
+
+
+def _about_other_things(reply: Sequence[Statement], question: Statement, subject: frozenset[str]) -> list[Statement]:
+    """Prices 'for an X-ray', where the query was 'MRI' and the reply prices that too, or never names it."""
+    priced = [statement for statement in reply if any(figure.kind == "money" for figure in statement.figures)]
+    own = [statement for statement in reply if wording.shared(subject, statement.terms)]
+    if not subject or (own and not any(statement in priced for statement in own)):
+        return []
+    known = question.terms.union(*(statement.terms for statement in own), _ANY_SERVICE)
+    return [
+        statement
+        for statement in priced
+        if statement not in own and (thing := _FOR_A_THING.search(statement.text, 0, statement.figures[0].start))
+        if (named := set(wording.words(thing[1])) - FILLER) and not wording.shared(named, known)
+    ]
 
 
 def _are_opposites(options: Mapping[str, str]) -> bool:
@@ -75,9 +114,17 @@ async def _yes_or_no(
     model: "Model | None", exchange: Exchange, options: Mapping[str, str], stances: Mapping[str, bool | None]
 ) -> Choice:
     stance, evidence = await read_stance(model, exchange, was_asked=False)
-    if stance is None:
+    if stance is None or _leaves_it_open(evidence, exchange.question):
         return _SILENT
-    letters = [letter for letter in options if stances[letter] is stance]
+    sentence = Exchange(exchange.question, [Statement.of(evidence)])
+    # 'Only out of network' is nearer than 'Yes'.
+    if letters := await _given(None, sentence, {x: option for x, option in options.items() if stances[x] is None}):
+        return _choice(letters, evidence, evidence)
+    letters = [
+        letter
+        for letter, option in options.items()
+        if stances[letter] is stance and not await _denies(exchange, split_stance(option))
+    ]
     if len(letters) > 1:
         # 'Yes, always' against 'Yes, with a referral'.
         details = {letter: rest for letter in letters if (rest := split_stance(options[letter])[1])}
@@ -85,7 +132,21 @@ async def _yes_or_no(
     return _choice(letters, "yes" if stance else "no", evidence)
 
 
-async def _by_figure(model: "Model | None", exchange: Exchange, options: Mapping[str, str]) -> Choice | None:
+def _leaves_it_open(evidence: str, question: Statement) -> bool:
+    """'It may be required' has all the words of a yes."""
+    clause = max(wording.clauses(evidence), key=lambda part: wording.share(question.terms, wording.words(part)))
+    return split_stance(evidence)[0] is None and bool(_LEFT_OPEN.search(clause))
+
+
+async def _denies(exchange: Exchange, option: tuple[bool | None, str]) -> bool:
+    """Whether the reply goes against what an option adds to its yes or no: 'Yes, with a referral'."""
+    stance, detail = option
+    return stance is not None and bool(detail) and (await find_point(None, exchange, detail, detail)).state == "wrong"
+
+
+async def _by_figure(
+    model: "Model | None", exchange: Exchange, options: Mapping[str, str], subject: frozenset[str]
+) -> Choice | None:
     """The choice where the options are figures and the text has one for the question."""
     figures = {letter: find_figures(option) for letter, option in options.items()}
     offered = [figure for found in figures.values() for figure in found]
@@ -98,7 +159,7 @@ async def _by_figure(model: "Model | None", exchange: Exchange, options: Mapping
         and any(agree(mention.figure, figure) or mention.figure.differs(figure) for figure in offered)
         and not is_repeated(mention.figure, exchange.question.figures)
     ]
-    read = await _read_figure(model, exchange, candidates)
+    read = await _read_figure(model, exchange, candidates, subject)
     if read is None:
         return None
     figure = read.figure
@@ -110,6 +171,7 @@ async def _by_figure(model: "Model | None", exchange: Exchange, options: Mapping
         if any(_is(figure, one) for one in found)
         and all(any(_is(said, one) for said in evidence.figures) for one in found)
         and not contradiction(exchange.question.text, options[letter], evidence.text)
+        and not wording.opposite(options[letter], _AFTER_THE_DEDUCTIBLE.sub("", read.clause), read.clause)
     ]
     if len(letters) > 1:
         letters = (
@@ -120,13 +182,18 @@ async def _by_figure(model: "Model | None", exchange: Exchange, options: Mapping
     return _choice(letters, stated, evidence.text)
 
 
-async def _read_figure(model: "Model | None", exchange: Exchange, candidates: list[Mention]) -> Mention | None:
+async def _read_figure(
+    model: "Model | None", exchange: Exchange, candidates: list[Mention], subject: frozenset[str]
+) -> Mention | None:
     """The figure whose clause has most of the question's terms. The model breaks a tie, and checks a weak match."""
     question = exchange.question
     asked = subject_terms(question.text)
 
-    def fit(mention: Mention) -> tuple[float, float]:
-        return wording.share(asked, mention.topic), wording.share(asked, mention.label)
+    def fit(mention: Mention) -> tuple[float, float, float]:
+        # The query tells a table's rows apart. In prose, the sentence that is meant need not repeat it.
+        is_row = ":" in mention.clause or " | " in mention.clause
+        named = wording.share(subject, mention.topic) if is_row else 1
+        return wording.share(asked, mention.topic), wording.share(asked, mention.label), named
 
     fitting = [mention for mention in candidates if not _is_the_opposite(mention, question.text)]
     best = max(map(fit, fitting), default=None)
