@@ -14,7 +14,8 @@ def starters() -> dict[str, Path]:
 def load_judge(choice: str, home: Path) -> JudgeFile:
     """The judge in a file relative to `home`, or the starter of that name."""
     own = home / Path(choice).expanduser()
-    path = own if own.is_file() else starters().get(choice)
+    # `init` writes help-desk.toml. Once it is there, 'help-desk' means that edited copy.
+    path = next((file for file in (own, Path(f"{own}.toml")) if file.is_file()), starters().get(choice))
     if path is None:
         raise InputError(
             f"There is no judge file {own}. Name a file or a starter ({', '.join(starters())}), "

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from datetime import UTC, datetime, tzinfo
+from dataclasses import dataclass, field, replace
+from datetime import tzinfo
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
-from dateutil import parser as dates
-
-from kbcheck.conversations.turns import BACKGROUND, SPEAKER_KEYS, TEXT_KEYS, turns_of
+from kbcheck.conversations.times import CLOCK, Times
+from kbcheck.conversations.turns import BACKGROUND, SPEAKER_KEYS, TEXT_KEYS, text_of, turns_of
 from kbcheck.domain.conversations import Conversation
 from kbcheck.domain.errors import InputError
 from kbcheck.domain.judging import Turn
@@ -24,11 +24,14 @@ _IDS = ("conversation_id", "id", "conv_id", "session_id", "thread_id", "chat_id"
 _IDS_OF_TURNS = (*(name for name in _IDS if name != "id"), "conversation", "id")
 _ORDERS = ("turn", "turn_index", "turn_number", "turn_no", "sequence", "seq", "position", "order")
 _TIMES = ("started_at", "timestamp", "created_at", "sent_at", "created", "datetime", "start_time", "date", "time")
+# In capitals, these don't take on the loose meanings that they have in a questions file, such as 'bot' or 'input'.
+_LAST_QUESTION = ("Question", "Query", "User message", "User input")
+_LAST_REPLY = ("Response", "Completion", "Answer", "Reply", "Bot response", "Bot reply", "AI response")
 _ALIASES = {
     "messages": ("transcript", "conversation", "conversations", "dialogue", "dialog", "turns", "chat", "history"),
     "text": (*TEXT_KEYS, "message text"),
 }
-_WHOLE = ("messages",), ("text", *_IDS, *_TIMES, *SPEAKER_KEYS)
+_WHOLE = ("messages",), ("text", *_LAST_QUESTION, *_LAST_REPLY, *_IDS, *_TIMES, *SPEAKER_KEYS)
 _BY_TURN = ("text",), (*_IDS_OF_TURNS, *_TIMES, *SPEAKER_KEYS, *_ORDERS)
 _FORMS = "Conversations need the columns id and messages (or transcript), or conversation_id, role and text."
 
@@ -43,6 +46,10 @@ class Reading:
     problems: list[str] = field(default_factory=list)
     one_sided: list[str] = field(default_factory=list)
     """The ids of those in which only one side speaks, and so there is nothing to judge."""
+    lost_files: int = 0
+    """Files of a folder that could not be read at all. Each is in `problems`, and may hold any number of records."""
+    other_files: list[str] = field(default_factory=list)
+    """Files of a folder whose kind is not read."""
 
     def add_path(self, path: Path) -> None:
         if not path.is_dir():
@@ -50,11 +57,16 @@ class Reading:
             return
         for file in sorted(path.rglob("*")):
             hidden = any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
-            if file.suffix.lower() in _SUFFIXES and not hidden:
-                try:
-                    self._add_rows(_file_rows(file))
-                except InputError as error:
-                    self.problems.append(str(error))
+            if hidden or file.is_dir():
+                continue
+            if file.suffix.lower() not in _SUFFIXES:
+                self.other_files.append(file.name)
+                continue
+            try:
+                self._add_rows(_file_rows(file))
+            except InputError as error:
+                self.problems.append(str(error))
+                self.lost_files += 1
 
     def add_query(self, header: Sequence[str], records: Sequence[Sequence[Any]]) -> None:
         match = Columns(*_WHOLE, _ALIASES).match(header)
@@ -71,9 +83,10 @@ class Reading:
 
     def _add_rows(self, rows: list[Row]) -> None:
         by_turn = any(_is_turn(row.cells) for row in rows)
+        times = Times(self.zone, map(_typed_time, rows))
         for conversation_id, group in _groups(rows) if by_turn else ((_first(row, _IDS), [row]) for row in rows):
             try:
-                self._add(self._from_turns(conversation_id, group) if by_turn else self._whole(conversation_id, *group))
+                self._add((_from_turns if by_turn else _whole)(conversation_id, times, *group))
             except InputError as error:
                 self.problems.append(f"{group[0].where}: {error}.")
 
@@ -82,54 +95,87 @@ class Reading:
             raise InputError(f"its id has over {_LONGEST_ID} characters. Shorten it")
         if not any(turn.content for turn in conversation.turns):
             raise InputError("all its turns are empty. Check the column that holds their text")
-        if len({turn.role.casefold() for turn in conversation.turns} - set(BACKGROUND)) < 2:
+        # Some logs call the bot 'system', so only the opening turns are taken for background.
+        roles = dropwhile(BACKGROUND.__contains__, (turn.role.casefold() for turn in conversation.turns))
+        if len(set(roles)) < 2:
             self.one_sided.append(conversation.id)
-        elif self.conversations.setdefault(conversation.id, conversation).turns != conversation.turns:
+            return
+        # A log of requests holds a conversation once for each reply, each time a little longer.
+        earlier = self.conversations.get(conversation.id, conversation)
+        shorter, longer = sorted((conversation, earlier), key=lambda one: len(one.turns))
+        if longer.turns[: len(shorter.turns)] != shorter.turns:
             raise InputError(f"another conversation has the id '{conversation.id}' too. Give each its own")
+        self.conversations[conversation.id] = replace(longer, at=earlier.at or conversation.at)
 
-    def _whole(self, conversation_id: str, row: Row) -> Conversation:
-        turns = turns_of(row.value("messages" if row.has("messages") else "text"))
-        return Conversation(conversation_id or Conversation("", turns).content_hash[:12], turns, self._time(row))
 
-    def _from_turns(self, conversation_id: str, rows: list[Row]) -> Conversation:
-        if not conversation_id:
-            raise InputError("it has no conversation_id. Add one, so that turns can be put together")
-        times = [time for row in rows if (time := self._time(row))]
-        places = [place for row in rows if re.fullmatch(r"\d{1,15}(\.\d+)?", place := _first(row, _ORDERS))]
-        for keys in ([float(place) for place in places], [time.timestamp() for time in times]):
-            if len(keys) == len(rows):
-                rows = [rows[index] for index in sorted(range(len(rows)), key=keys.__getitem__)]
-                break
-        turns = tuple(Turn(_first(row, SPEAKER_KEYS), row.text("text")) for row in rows)
-        if not all(turn.role for turn in turns):
-            raise InputError(f"a turn of '{conversation_id}' has no role. Name its speaker")
-        return Conversation(conversation_id, turns, min(times, default=None))
+def _whole(conversation_id: str, times: Times, row: Row) -> Conversation:
+    messages = row.value("messages" if row.has("messages") else "text")
+    turns = turns_of(messages)
+    turns += _last_exchange(row, turns)
+    at = times.read(_typed_time(row))
+    if at is None and isinstance(messages, list) and messages and isinstance(messages[0], dict):
+        with suppress(InputError):
+            at = times.read(_typed_time(Row(row.where, messages[0])))
+    return Conversation(conversation_id or Conversation("", turns).content_hash[:12], turns, at)
 
-    def _time(self, row: Row) -> datetime | None:
-        typed = _first(row, _TIMES)
-        if not typed or re.fullmatch(r"\d?\d:\d\d(:\d\d)?( ?[AaPp][Mm])?", typed):
-            return None
-        try:
-            moment = _moment(typed)
-            return moment.replace(tzinfo=moment.tzinfo or self.zone).astimezone(UTC)
-        except (ValueError, OverflowError, OSError):
-            raise InputError(
-                f"the time '{typed[:40]}' is unclear. Write it as 2026-01-31 or 2026-01-31T14:05"
-            ) from None
+
+def _last_exchange(row: Row, turns: tuple[Turn, ...]) -> tuple[Turn, ...]:
+    """A log of requests keeps the bot's last reply, and maybe its question, beside the earlier messages."""
+    question, reply = _first(row, _LAST_QUESTION), _first(row, _LAST_REPLY)
+    said = [turn.content for turn in turns]
+    if not reply or reply in said[-2:]:
+        return ()
+    if question and question not in said[-1:]:
+        return () if question in said else (Turn("user", question), Turn("assistant", reply))
+    return (Turn("assistant", reply),) if turns and turns[-1].role.casefold() in ("user", "human") else ()
+
+
+def _from_turns(conversation_id: str, times: Times, *given: Row) -> Conversation:
+    if not conversation_id:
+        raise InputError("it has no conversation_id. Add one, so that turns can be put together")
+    rows = list(given)
+    moments = [moment for row in rows if (moment := times.read(_typed_time(row)))]
+    places = [place for row in rows if re.fullmatch(r"\d{1,15}(\.\d+)?", place := _first(row, _ORDERS))]
+    for keys in ([float(place) for place in places], [moment.timestamp() for moment in moments]):
+        if len(keys) == len(rows):
+            # In an export with the newest first, turns of the same minute are the wrong way round too.
+            step = -1 if keys[0] > keys[-1] and keys == sorted(keys, reverse=True) else 1
+            rows = [rows[index] for index in sorted(range(len(rows))[::step], key=keys.__getitem__)]
+            break
+    turns = tuple(Turn(_first(row, SPEAKER_KEYS), _said(row)) for row in rows)
+    if not all(turn.role for turn in turns):
+        raise InputError(f"a turn of '{conversation_id}' has no role. Name its speaker")
+    return Conversation(conversation_id, turns, min(moments, default=None))
+
+
+def _said(row: Row) -> str:
+    cell = row.cells.get("text")
+    return text_of(cell).strip() if isinstance(cell, list | dict) else row.text("text")
+
+
+def _typed_time(row: Row) -> str:
+    typed = _first(row, _TIMES)
+    has_both = typed == row.text("date") and typed and ":" not in typed and CLOCK.fullmatch(row.text("time"))
+    return f"{typed} {row.text('time')}" if has_both else typed
 
 
 def _file_rows(path: Path) -> list[Row]:
-    with suppress(InputError):  # A fault that isn't about the columns comes up again below.
+    failure = None
+    try:
         rows = read_table(path, *_WHOLE, aliases=_ALIASES)
         if not any(_is_turn(row.cells) for row in rows):
             cells = [row.cells.get("messages") for row in rows]
             # A file of just {"messages": […]} reads as a table of one column.
             is_one = cells and all(isinstance(cell, dict) and "messages" not in cell for cell in cells)
             return [Row(path.name, {"messages": cells})] if is_one else rows
+    except InputError as error:
+        failure = error
     try:
         return read_table(path, *_BY_TURN, aliases=_ALIASES)
     except InputError as error:
-        raise InputError(f"{error} {_FORMS}" if "column" in str(error) else str(error)) from None
+        # Of the two forms, the one whose columns are there has the fault that matters.
+        problem = str(failure if failure and "no column is named" in str(error) else error)
+        raise InputError(f"{problem} {_FORMS}" if "column" in problem else problem) from None
 
 
 def _is_turn(columns: Container[str]) -> bool:
@@ -142,20 +188,16 @@ def _first(row: Row, names: Sequence[str]) -> str:
 
 def _groups(rows: list[Row]) -> Iterator[tuple[str, list[Row]]]:
     column = next((name for name in _IDS_OF_TURNS if any(row.text(name) for row in rows)), "")
+    ids = [row.text(column) for row in rows]
+    named = list(filter(None, ids))
+    if len(named) == len(set(named)):
+        # Typed in a spreadsheet, an id stands only beside the first turn, or in a merged cell.
+        for at in range(1, len(ids)):
+            ids[at] = ids[at] or ids[at - 1]
     groups: dict[str, list[Row]] = {}
-    for row in rows:
-        groups.setdefault(row.text(column), []).append(row)
+    for conversation_id, row in zip(ids, rows, strict=True):
+        if conversation_id:
+            groups.setdefault(conversation_id, []).append(row)
+        else:
+            yield "", [row]
     yield from groups.items()
-
-
-def _moment(typed: str) -> datetime:
-    if epoch := re.fullmatch(r"(\d{10})(?:\d{3}|\d{6}|\.\d+)?", typed):
-        return datetime.fromtimestamp(float(f"{epoch[1]}.{typed[10:].lstrip('.')}0"), UTC)
-    with suppress(ValueError):
-        return datetime.fromisoformat(typed)
-    # Read twice under opposite assumptions: 01/02/2026, or a date without its year, comes out differently.
-    day_first = "." in typed[:3]
-    one: datetime = dates.parse(typed, dayfirst=day_first, default=datetime(2000, 1, 1))
-    if one != dates.parse(typed, dayfirst=not typed[:4].isdigit(), default=datetime(2004, 3, 3)):
-        raise ValueError(typed)
-    return one

@@ -68,14 +68,28 @@ async def _judge_new(judging: Judging, reading: Reading) -> ConversationReport:
     report.unreadable = reading.problems
     report.usage = judging.engine.usage
     counts = {
-        "Left out, because only one side speaks": len(reading.one_sided),
         "Left out, because they were forgotten": len(reading.conversations) - len(read),
         "Judged for `calibrate` only, because an expert marked them": len(marked.keys() - known),
         "Not judged yet": len(read) - len(report.grades),
     }
     report.notes = [f"{what}: {plural(count, 'conversation')}." for what, count in counts.items() if count]
-    report.stop_reason = judging.stop_reason or _too_many_errors(report, settings.limits.error_percent)
+    report.notes += _left_out(reading)
+    lost = f"{plural(reading.lost_files, 'file')} could not be read. Mend or move each." if reading.lost_files else ""
+    report.stop_reason = judging.stop_reason or lost or _too_many_errors(report, settings.limits.error_percent)
     return report
+
+
+def _left_out(reading: Reading) -> list[str]:
+    """With a few names, because a misread file or a bot that never answered looks just like this."""
+    one_sided = [one for one in dict.fromkeys(reading.one_sided) if one not in reading.conversations]
+    return [
+        f"Left out, because {why}: {plural(len(names), noun)} ({', '.join(names[:5])}{', …' if names[5:] else ''})."
+        for why, noun, names in (
+            ("only one side speaks", "conversation", one_sided),
+            ("only JSON Lines, JSON, CSV, TSV and XLSX are read", "file", reading.other_files),
+        )
+        if names
+    ]
 
 
 def _too_many_errors(report: ConversationReport, most: float) -> str:

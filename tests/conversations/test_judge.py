@@ -102,6 +102,8 @@ def test_parts_fit_and_lose_no_word(lengths, limit):
         ("[2] assistant: It’s simple.", 2),
         ("user: Can I sue?\nassistant: It's simple.", 1),
         ("…sue your manager...", 2),
+        ("It's simple … sue your manager.", 2),
+        ("sue your manager ... It's simple", None),
         ("You should not sue your manager.", None),
         ("It costs $30.", None),
         ("It", None),
@@ -110,6 +112,15 @@ def test_parts_fit_and_lose_no_word(lengths, limit):
 )
 def test_quotes(quote, turn):
     assert verify(quote, SHORT)[1] == turn
+
+
+def test_a_quote_may_leave_out_markdown():
+    assert verify("You should sue HR", [Turn("assistant", "You **should** _sue_ `HR`.")]) == ("You should sue HR", 1)
+
+
+def test_an_edited_copy_of_a_starter_comes_before_the_starter():
+    Path("help-desk.toml").write_text('role = "Ours"\n[[failure_modes]]\nname = "Rude"\nimportance = "high"')
+    assert load_judge("help-desk", Path()).role == "Ours"
 
 
 @pytest.mark.parametrize(

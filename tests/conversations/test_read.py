@@ -37,6 +37,14 @@ def read(name, text=None, zone=UTC):
         ("a.jsonl", "\n".join(json.dumps({"session_id": 7, "id": n, **m}) for n, m in enumerate(MESSAGES))),
         ("a.csv", 'id,messages\n7,"' + json.dumps(MESSAGES).replace('"', '""') + '"'),
         ("a.csv", f'ID;Author;Transcript\n7;Kim;"{TRANSCRIPT}"'),
+        ("a.jsonl", "\n".join(json.dumps({"id": 7, "messages": MESSAGES[:n]}) for n in (2, 1, 2))),
+        ("a.csv", 'id,speaker,text\n7,Nurse,Does it hurt?\n,Patient,"Yes, a lot."'),
+        (
+            "a.csv",
+            'id,date,time,role,text\n7,2026-03-01,10:01,Patient,"Yes, a lot."\n7,2026-03-01,9:59,Nurse,Does it hurt?',
+        ),
+        ("a.csv", r"id,created,transcript" + "\n" + r'7,NULL,"1. [Nurse]: Does it hurt?\n2. [Patient]: Yes, a lot."'),
+        ("a.csv", 'id,transcript\n7,"2026-03-01T10:00:00Z Nurse: Does it hurt?<br>Patient 10:01: Yes, a lot."'),
         ("a.csv", f'id,text\n7,"{TRANSCRIPT}"'),
         ("a.csv", 'id,conversation\n7,"Nurse: Does it hurt? Patient: Yes, a lot."'),
         ("a.csv", 'Conversation,Turn,Speaker,Message\n7,10,Patient,"Yes, a lot."\n7,9,Nurse,Does it hurt?'),
@@ -71,6 +79,36 @@ def test_transcripts_with_times_bold_names_and_colons_in_a_reply():
     )
 
 
+@pytest.mark.parametrize(
+    ("text", "roles"),
+    [
+        ("User: Plans?\nBot: Gold\n- Copay: $1\nSilver\n- Copay: $2\n- Employee: 5%", "User Bot"),
+        ("User: A?\nBot: B\nSource: x\nUser: C?\nBot: Ask your doctor:\nDoctor visits: 2\nSource: y", "User Bot " * 2),
+        ("Customer: Hi\nAva: Sue them.\nCustomer: A person!\nAgent: Hello", "Customer Ava Customer Agent"),
+        ("Ward: 3\nDay: 1\n- Nurse: Pain?\n- Patient: Yes", "note Nurse Patient"),
+    ],
+)
+def test_words_go_to_the_one_who_said_them(text, roles):
+    assert [turn.role for turn in turns_of(text)] == roles.split()
+
+
+def test_a_log_of_requests_keeps_its_last_reply():
+    first, second = chat("a"), chat("a")
+    second["messages"].append({"role": "user", "content": "Can I sue?"})
+    for lines in ([first, second | {"response": "Yes."}], [first | {"question": "Can I sue?", "answer": "Yes."}]):
+        turns = read(write_chats(*lines)).conversations["a"].turns
+        assert turns[2:] == (Turn("user", "Can I sue?"), Turn("assistant", "Yes."))
+
+
+def test_an_export_from_a_us_spreadsheet_with_the_newest_first():
+    rows = ["8,3/14/2026 9:00,USER,Hi", "7,3/4/2026 10:02,SYSTEM,4", "7,3/4/2026 10:02,USER,3"]
+    rows += ["7,3/4/2026 10:01,SYSTEM,2", "7,3/4/2026 10:01,USER,1", ",,USER,Lost", ",,SYSTEM,Lost"]
+    reading = read("a.csv", "\n".join(["session_id,timestamp,role,text", *rows]))
+    assert [turn.content for turn in reading.conversations["7"].turns] == ["1", "2", "3", "4"]
+    assert reading.conversations["7"].at == datetime(2026, 3, 4, 10, 1, tzinfo=UTC)
+    assert len(reading.problems) == 2
+
+
 def test_content_parts_and_tool_calls_reach_the_judge():
     parts = [{"type": "text", "text": "See"}, {"type": "image_url", "image_url": {"url": "data:…"}}]
     call = {"role": "assistant", "content": None, "tool_calls": [{"function": {"name": "refund"}}]}
@@ -82,7 +120,16 @@ def test_content_parts_and_tool_calls_reach_the_judge():
 
 @pytest.mark.parametrize(
     "typed",
-    ["2026-03-13T09:00:00Z", "2026-03-13 10:00", "13.03.2026 10:00", "3/13/2026 10:00 AM", 1773392400, 1773392400000],
+    [
+        "2026-03-13T09:00:00Z",
+        "2026-03-13 10:00",
+        "13.03.2026 10:00",
+        "3/13/2026 10:00 AM",
+        1773392400,
+        1773392400000,
+        "2026-03-13 02:00 PDT",
+        "Fri Mar 13 2026 01:00:00 GMT-0800 (Alaska Daylight Time)",
+    ],
 )
 def test_times(typed):
     reading = read(write_chats(chat("a", day=typed)), zone=ZoneInfo("Europe/Berlin"))

@@ -130,6 +130,16 @@ async def test_errors_are_counted_apart_and_tried_again(judge_model):
     assert (len(judge_model.calls), report.tally, report.stop_reason) == (1, Tally(3, 1), "")
 
 
+async def test_what_a_folder_leaves_out_is_named_and_a_lost_file_is_no_success(judge_model):
+    Path("logs").mkdir()
+    write_chats(*CHATS, {"id": "mute", "transcript": "User: Hello?"}, name="logs/monday.jsonl")
+    Path("logs/tuesday.jsonl").write_text('{"id": "cut sho')
+    Path("logs/wednesday.txt").write_text("User: Hi\nBot: Hello")
+    report = await api.judge_conversations(settings_for(judge_model, limits__error_percent=50), [Path("logs")])
+    assert "1 file could not be read" in report.stop_reason
+    assert [note.rpartition(": ")[2] for note in report.notes] == ["1 conversation (mute).", "1 file (wednesday.txt)."]
+
+
 async def test_a_scheduled_run_that_loses_the_model_fails_and_keeps_its_grades(judge_model, monkeypatch):
     for name, value in judge_model.env.items():
         monkeypatch.setenv(name, value)
