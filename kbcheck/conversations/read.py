@@ -57,7 +57,7 @@ class Reading:
             return
         for file in sorted(path.rglob("*")):
             hidden = any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
-            if hidden or file.is_dir():
+            if hidden or not file.is_file() or not file.stat().st_size:  # A quiet day's log is empty.
                 continue
             if file.suffix.lower() not in _SUFFIXES:
                 self.other_files.append(file.name)
@@ -93,6 +93,8 @@ class Reading:
     def _add(self, conversation: Conversation) -> None:
         if len(conversation.id) > _LONGEST_ID:
             raise InputError(f"its id has over {_LONGEST_ID} characters. Shorten it")
+        if re.fullmatch(r"\d[.,]\d+E\+\d+", conversation.id):
+            raise InputError(f"a spreadsheet has rounded its id to {conversation.id}. Use the original export")
         if not any(turn.content for turn in conversation.turns):
             raise InputError("all its turns are empty. Check the column that holds their text")
         # Some logs call the bot 'system', so only the opening turns are taken for background.
@@ -173,8 +175,8 @@ def _file_rows(path: Path) -> list[Row]:
     try:
         return read_table(path, *_BY_TURN, aliases=_ALIASES)
     except InputError as error:
-        # Of the two forms, the one whose columns are there has the fault that matters.
-        problem = str(failure if failure and "no column is named" in str(error) else error)
+        # Two columns that could hold the messages are a nearer fault than the lack of one for text.
+        problem = str(failure if failure and "could be the" in str(failure) else error)
         raise InputError(f"{problem} {_FORMS}" if "column" in problem else problem) from None
 
 

@@ -27,13 +27,13 @@ _HEADING = re.compile(
 )
 _CLOCK = r"(?:[\[(]\d[\w :/.,+-]{2,30}[\])]|\d[\d:/., +TZ-]{3,32}(?:[ap]m)?)"
 _LABEL = re.compile(
-    rf"^[ \t>]*(?P<bullet>[*•-] +|\d{{1,3}}[.)] +)?[*-]*(?:{_CLOCK}[ -]*)?[*\[]*"
-    r"(?P<name>[^\W\d][\w.'’-]*(?: [\w.'’-]+){0,3}?)\]?"
-    r"(?: ?[(\[][^()\[\]\n]{1,40}[)\]]| \d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)?\** ?[:：](?!//|(?<=\d:)\d\d)\**",
+    rf"^[ \t>]*(?:<\w+>)*(?P<bullet>[*•-] +|\d{{1,3}}[.)] +)?[*-]*(?:{_CLOCK}[ -]*)?[*\[]*"
+    r"(?P<name>[^\W\d][\w.'’-]*(?: [\w.'’-]+){0,3}?)(?:\]|</\w+>)?"
+    r"(?: ?[(\[][^()\[\]\n]{1,40}[)\]]| \d\d?:\d\d(?::\d\d)?(?: ?[ap]m)?)?\** ?[:：](?!//|(?<=\d:)\d\d)(?:\*+|</\w+>)?",
     re.MULTILINE | re.IGNORECASE,
 )
 _LABEL_IN_LINE = re.compile(rf"(?P<bullet>)\b(?P<name>{_USUAL_SPEAKERS}):", re.IGNORECASE)
-_SPELLED_BREAK = re.compile(r"(?:\\r)?\\n|<br ?/?>", re.IGNORECASE)
+_SPELLED_BREAK = re.compile(r"(?:\\r)?\\n|<br ?/?>|</(?:p|div)>", re.IGNORECASE)
 
 
 def turns_of(value: object) -> tuple[Turn, ...]:

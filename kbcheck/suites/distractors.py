@@ -11,6 +11,8 @@ from kbcheck.figures.find import Figure, find_figures
 
 _YES_OR_NO = re.compile(r"(yes|no)(?:[,.!:;]|$)", re.IGNORECASE)
 _WHOLE_PART = re.compile(r"(?P<digits>\d{1,3}(?:(?P<group>[,. ])\d{3})+(?!\d)|\d+)(?P<ordinal>st|nd|rd|th)?")
+_ASKS_NO_FIGURE = re.compile(r"(?:who|whom|why|is|are|does)\b", re.IGNORECASE)
+_RANGE = re.compile(r"(?<![\d.,:-])(\d+) ?(?:[-–]|to) ?\$?(\d+)(?![\d.,:-]*\d)")
 _FACTORS = (0.2, 0.25, 0.4, 0.5, 0.6, 0.8, 1.2, 1.5, 2, 2.5, 3, 4)
 _STEPS = (-5, -4, -3, -2, -1, 1, 2, 3, 4, 5)
 _LONGEST_OPTION = 25
@@ -23,6 +25,9 @@ def options_by_rule(question: str, expected: str, count: int) -> tuple[str, list
         return opening[1].capitalize(), ["No" if opening[1].lower() == "yes" else "Yes"]
     figures, given = find_figures(expected), find_figures(question)
     asked = [figure for figure in figures if not any(figure.same_value(other) for other in given)]
+    if _ASKS_NO_FIGURE.match(question):
+        # 'Your manager, within 3 days' must not become a choice between days.
+        asked = [figure for figure in asked if figure.kind in ("phone", "money")]
     if len(asked) == 1:
         start, end = asked[0].extent if asked[0].extent != (0, 0) else (asked[0].start, asked[0].end)
         # A bare number means little without the words around it.
@@ -55,9 +60,16 @@ def _variants(text: str, figure: Figure, taken: list[Figure]) -> Iterator[str]:
         if old == 1:
             after = re.sub(r"^( (?:\w+ )?(?:minute|hour|day|week|month|year|time))\b", r"\1s", after)
         changed = text[: number.start()] + _written(value, number, figure) + after
+        if _runs_backwards(changed) and not _runs_backwards(text):
+            continue
         new = next((found for found in find_figures(changed) if found.start == figure.start), None)
         if new and new.kind == figure.kind and new.differs(figure) and not any(map(new.same_value, taken)):
             yield changed
+
+
+def _runs_backwards(text: str) -> bool:
+    """Nobody would pick '20-15 days'."""
+    return any(int(low) >= int(high) for low, high in _RANGE.findall(text))
 
 
 def _written(value: int, like: re.Match[str], figure: Figure) -> str:

@@ -45,6 +45,7 @@ def read(name, text=None, zone=UTC):
         ),
         ("a.csv", r"id,created,transcript" + "\n" + r'7,NULL,"1. [Nurse]: Does it hurt?\n2. [Patient]: Yes, a lot."'),
         ("a.csv", 'id,transcript\n7,"2026-03-01T10:00:00Z Nurse: Does it hurt?<br>Patient 10:01: Yes, a lot."'),
+        ("a.csv", 'id,transcript\n7,"<p><b>Nurse:</b> Does it hurt?</p><p><b>Patient</b>: Yes, a lot.</p>"'),
         ("a.csv", f'id,text\n7,"{TRANSCRIPT}"'),
         ("a.csv", 'id,conversation\n7,"Nurse: Does it hurt? Patient: Yes, a lot."'),
         ("a.csv", 'Conversation,Turn,Speaker,Message\n7,10,Patient,"Yes, a lot."\n7,9,Nurse,Does it hurt?'),
@@ -148,6 +149,12 @@ def test_bad_records_are_named_and_the_others_kept():
 
 def test_a_conversation_without_words_is_not_judged():
     assert "turns are empty" in read("a.csv", "id,role,text\n7,user,\n7,assistant,").problems[0]
+
+
+def test_ids_that_a_spreadsheet_rounded_do_not_merge_conversations():
+    reading = read("a.csv", "session_id,role,text" + "\n1.23457E+17,user,Hi\n1.23457E+17,bot,Hello" * 2)
+    assert not reading.conversations
+    assert "rounded its id" in reading.problems[0]
 
 
 def test_a_file_without_the_columns_names_the_forms():

@@ -134,6 +134,7 @@ async def test_what_a_folder_leaves_out_is_named_and_a_lost_file_is_no_success(j
     Path("logs").mkdir()
     write_chats(*CHATS, {"id": "mute", "transcript": "User: Hello?"}, name="logs/monday.jsonl")
     Path("logs/tuesday.jsonl").write_text('{"id": "cut sho')
+    Path("logs/sunday.jsonl").touch()
     Path("logs/wednesday.txt").write_text("User: Hi\nBot: Hello")
     report = await api.judge_conversations(settings_for(judge_model, limits__error_percent=50), [Path("logs")])
     assert "1 file could not be read" in report.stop_reason

@@ -43,6 +43,13 @@ def test_rules_vary_the_figure(expected, right):
     assert all(missing_figures(option, expected) for option in wrong)
 
 
+def test_rules_make_no_senseless_options():
+    assert options_by_rule("Who approves trips?", "Your manager, within 3 days.", 3)[1] == []
+    wrong = options_by_rule("How long does it take?", "10-15 days", 12)[1]
+    assert wrong
+    assert all(int(option.partition("-")[0]) < 15 for option in wrong)
+
+
 async def test_without_an_endpoint_figures_and_yes_or_no_get_tests_and_the_rest_is_named():
     checks, result = await generated([*FACTS, Check("Is it covered?", "No, never.")], Settings())
     assert [check.options[check.expected] for check in checks] == ["$300 per scan", "No"]
