@@ -28,12 +28,6 @@ class Checker:
 
     async def check(self, check: Check) -> tuple[Reply, Judgment]:
         """A failure of the bot or the judge is raised, and never becomes a verdict."""
-        try:
-            return await self._check(check)
-        except KbcheckError as error:
-            raise type(error)(self._settings.redact(str(error))) from None
-
-    async def _check(self, check: Check) -> tuple[Reply, Judgment]:
         if check.options:
             reply = await self._ask(check.query, "")
             return reply, await judge_choice(self.engine, check, reply.text)
