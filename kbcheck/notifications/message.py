@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 from kbcheck.config.notify import NotifySettings
+from kbcheck.config.runs import Gates
 from kbcheck.domain.results import Report
 from kbcheck.domain.text import plural
 from kbcheck.reports import wording
 from kbcheck.reports.causes import explain
+from kbcheck.reports.gates import FAILED, verdict
 from kbcheck.reports.summary import group_failures, open_failures, summarise
 from kbcheck.reports.wording import one_line
 
@@ -42,9 +44,10 @@ def is_due(options: NotifySettings, report: Report) -> bool:
     return "always" in options.when or bool(alarms(options, report).keys() & {"failed", *options.when})
 
 
-def describe(options: NotifySettings, report: Report) -> Message:
+def describe(options: NotifySettings, report: Report, gates: Gates) -> Message:
     summary = summarise(report.results)
-    news = list(alarms(options, report).values())
+    found = verdict(report, gates)
+    news = [*alarms(options, report).values(), *(["gate failed"] if found.exit_code == FAILED else [])]
     alarming = bool(news)
     if options.link:
         where = f"The report: {options.link.replace('{run}', report.run)}"
@@ -59,7 +62,7 @@ def describe(options: NotifySettings, report: Report) -> Message:
         counts = f"{summary.passed:,} passed, {summary.wrong:,} wrong, {summary.unanswered:,} unanswered"
         news.append(f"{wording.percent(summary.accuracy)} accurate ({counts})")
     parts = [
-        wording.unfinished(report),
+        "\n".join(found.messages),
         "\n".join(f"{label}: {value}" for label, value in wording.headline(report, summary)),
         _listed("Fix first", _fixes(report)),
         _listed("Not tested", [one_line(f"{a.article_id}: {a.error}") for a in report.articles if a.error]),

@@ -27,6 +27,14 @@ def test_a_plain_url_gets_json_at_exactly_that_address(monkeypatch):
     assert (alert.json["type"], calm.json["type"]) == ("failure", "info")
 
 
+def test_a_failed_gate_is_no_calm_news():
+    with serve(lambda request: {}) as hook:
+        gated = load_settings(overrides={"notify.urls": hook.url, "gates.max_wrong": 0})
+        assert notify_run(gated, report("passed", "wrong")) == []
+    (sent,) = (request.json for request in hook.requests)
+    assert sent["type"] == "failure" and "gate failed" in sent["title"] and "1 wrong answer" in sent["message"]
+
+
 def test_teams_gets_a_card_in_which_text_is_not_markdown(certificate, monkeypatch, tmp_path):
     monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(tmp_path / "authority.pem"))
     with serve(lambda request: Response(status=202), tls=certificate) as hook:
