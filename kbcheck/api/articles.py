@@ -5,6 +5,7 @@ import re
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
+from pathlib import PurePosixPath
 from typing import Literal
 
 from kbcheck.api.runs import opened
@@ -93,7 +94,7 @@ class Uploads:
 
     def _checked_id(self, folder: str, name: str, listing: Listing) -> str:
         parts = [part.strip() for part in re.split(r"[/\\]", folder) if part.strip()] + [name]
-        article_id = unicodedata.normalize("NFC", "/".join(parts))
+        article_id = _in_known_folders(unicodedata.normalize("NFC", "/".join(parts)), listing)
         problem = next(filter(None, map(_name_problem, parts)), "")
         if not problem and not format_by_name(name):
             problem = "its name doesn't end like a PDF, Word, PowerPoint, HTML, Markdown or text file's"
@@ -104,6 +105,19 @@ class Uploads:
         if problem:
             raise InputError(f"{printable(article_id)[:300]} was not saved: {problem}.")
         return article_id
+
+
+def _in_known_folders(article_id: str, listing: Listing) -> str:
+    """With its folders spelt as those that are there, so that "HR" makes no twin of "hr"."""
+    known = {str(folder) for path in listing.ids for folder in PurePosixPath(path).parents}
+    *folders, name = article_id.split("/")
+    above = ""
+    for folder in folders:
+        path = above + folder
+        if path not in known:
+            path = min((own for own in known if _folded(own) == _folded(path)), default=path)
+        above = f"{path}/"
+    return above + name
 
 
 def _name_problem(name: str) -> str:

@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from kbcheck.config.settings import Settings
 from kbcheck.domain.errors import EndpointDown, InputError
@@ -33,6 +33,7 @@ from kbcheck.tasks.prefect_api import (
 _UNFINISHED_CODE = 3
 _LOOK_SECONDS = 1.0
 _OUTAGE_SECONDS = 300
+_CLOCKS_DIFFER = timedelta(minutes=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +52,8 @@ class FlowRun:
     """The id of kbcheck's run, once it has a report."""
     merged_into: str = ""
     """The flow run that tests this document update together with its own."""
+    not_before: datetime | None = None
+    """Set while it is put off, as an update is until the quota starts again."""
 
 
 def start_test(
@@ -172,6 +175,7 @@ def _read(api: PrefectApi, found: Json) -> FlowRun:
     code = int(labels.get(EXIT_CODE, _UNFINISHED_CODE))
     # A retry from the UI keeps the labels of the try before it.
     code = code if code or found["state_type"] == "COMPLETED" else _UNFINISHED_CODE
+    due = datetime.fromisoformat(found.get("expected_start_time") or now().isoformat())
     return FlowRun(
         id=found["id"],
         name=found["name"],
@@ -182,4 +186,5 @@ def _read(api: PrefectApi, found: Json) -> FlowRun:
         exit_code=code if finished else None,
         run=labels.get(RUN_ID, ""),
         merged_into=labels.get(MERGED_INTO, "") if found["state_name"] == "Merged" else "",
+        not_before=due if not finished and due > now() + _CLOCKS_DIFFER else None,
     )

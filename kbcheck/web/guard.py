@@ -39,6 +39,7 @@ class Guard:
             return await self._app(scope, receive, send)
         if scope["type"] != "http":
             return await send({"type": "websocket.close"})
+        self._site.follow_settings()
         request = Request(scope)
         session = self._site.logins.find(request.cookies.get(self._site.cookie, ""))
         visit = request.state.visit = Visit(self._site, request, session)

@@ -28,6 +28,7 @@ def home(visit: Visiting, bot: str = "") -> Response:
         "bot": bot,
         "base": base,
         "states": Counter(states.values()),
+        "without_questions": sum(states.get(own.article_id) == "tested" and not own.questions for own in base.articles),
         "chart": trend_chart(base.trend),
         "failures": cards,
         "by_article": [(path, path, count) for path, count in sorted(by_article.items()) if path],
@@ -36,6 +37,6 @@ def home(visit: Visiting, bot: str = "") -> Response:
         "decisions": watch.decisions(settings, bot),
         "running": watch.running_now(settings),
         "false_start": watch.false_start(settings),
-        "last": next(iter(runs.recent(settings, 1)), None),
+        "last": next((run for run in runs.recent(settings) if run.bot == bot), None),
     }
     return visit.page("home.html", values)

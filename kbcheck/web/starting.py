@@ -55,6 +55,8 @@ def wait(visit: Visiting, flow_run_id: UUID) -> Response:
     flow_run = deployments.flow_run(visit.settings, str(flow_run_id))
     if run := watch.run_of_flow(visit.settings, str(flow_run_id)):
         return go(f"/runs/{run.id}")
+    if flow_run.run or flow_run.merged_into:
+        return go(f"/runs/{flow_run.run}" if flow_run.run else f"/waiting/{flow_run.merged_into}")
     return visit.page("waiting.html", {"flow_run": flow_run, "running": watch.running_now(visit.settings)})
 
 

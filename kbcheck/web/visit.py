@@ -3,14 +3,18 @@
 import asyncio
 import re
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment
 
+from kbcheck.config.load import load_settings
 from kbcheck.config.settings import DEFAULT_BOT, Settings
+from kbcheck.domain.errors import KbcheckError
 from kbcheck.domain.text import digest
 from kbcheck.flows.deployments_input import bot_names
 from kbcheck.web.logins import Logins, Session
@@ -18,13 +22,25 @@ from kbcheck.web.logins import Logins, Session
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Site:
     settings: Settings
     logins: Logins
     templates: Environment
     uploading: asyncio.Lock = field(default_factory=asyncio.Lock)
     """So that two uploads of one name can't both find it free."""
+    _saved_at: int = field(init=False, default=0)
+
+    def __post_init__(self) -> None:
+        self._saved_at = _saved_at(self.settings.file)
+
+    def follow_settings(self) -> None:
+        """Runs read the settings file afresh, so the pages must too, or they would show another folder or database."""
+        if (saved_at := _saved_at(self.settings.file)) != self._saved_at:
+            self._saved_at = saved_at
+            # With a broken file the results stay readable, and the next test says what is wrong.
+            with suppress(KbcheckError):
+                self.settings = load_settings(self.settings.file)
 
     @property
     def bots(self) -> list[str]:
@@ -74,7 +90,7 @@ class Visit:
             raise HTTPException(404, f"There is no bot of that name. Choose {' or '.join(bots)}.")
         if self.session is None:
             return name or bots[0]
-        self.session.bot = name or self.session.bot or bots[0]
+        self.session.bot = name or (self.session.bot if self.session.bot in bots else bots[0])
         return self.session.bot
 
     def page(self, template: str, values: dict[str, Any], status: int = 200) -> HTMLResponse:
@@ -88,6 +104,12 @@ class Visit:
         """Show `text` at the top of the next page."""
         if self.session:
             self.session.notices.append((tone, self.settings.redact(text)))
+
+
+def _saved_at(file: Path | None) -> int:
+    with suppress(OSError):
+        return file.stat().st_mtime_ns if file else 0
+    return 0
 
 
 def go(path: str) -> RedirectResponse:

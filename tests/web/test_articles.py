@@ -44,6 +44,18 @@ def test_an_article_that_the_quota_cut_is_not_up_to_date(w):
     assert admin.open("/articles").select_one("#create button").has_attr("disabled")
     refused = admin.submit("/runs", articles="benefits.md")
     assert refused.status_code == 409 and "start again at midnight" in refused.text
+    assert "cut short by a limit" in admin.open("/runs").text
+
+
+def test_the_pages_follow_the_settings_file_while_it_can_be_read(admin, w):
+    w.configure('articles.path = "kb/hr"')
+    assert states(admin) == {"leave.md": "Not tested"}
+    w.configure("not TOML")
+    assert states(admin) == {"leave.md": "Not tested"}
+
+
+def test_an_upload_goes_into_the_folder_that_is_there_in_any_letter_case(admin):
+    assert admin.upload({"Travel.md": TRAVEL}, folder="HR/New") == "Added 1 article: hr/New/Travel.md."
 
 
 def test_uploaded_html_is_only_ever_shown_as_text(admin, w):

@@ -41,6 +41,12 @@ def test_home_keeps_a_failure_that_the_last_run_did_not_ask(admin, w):
     assert len(admin.open("/runs").select("tbody tr")) == 3
 
 
+def test_home_says_when_a_tested_article_has_no_questions(admin, w):
+    w.write("welcome.md", "# Welcome\n\nHello.")
+    w.run()
+    assert "Not covered: 1 article with no questions." in texts(admin.open("/"), "main")[0]
+
+
 def test_accepting_closes_a_failure_and_rejecting_retires_its_question(admin, w):
     report, question = regress(w)
     page = soup(decide(admin, report.run, question, "accept", note=" Known. "))
@@ -66,10 +72,12 @@ def test_marks_feed_calibration(admin, w):
 
 def test_each_bot_has_its_own_results(w):
     w.configure(f'bots.staging.url = "{w.bot.url}"')
-    w.run(bot="staging")
     admin = logged_in(w.settings)
+    staging = w.run(bot="staging").run
     assert "No results yet" in admin.open("/").text
-    assert texts(admin.open("/?bot=staging"), ".big") == ["100%"]
+    w.run()
+    page = admin.open("/?bot=staging")
+    assert texts(page, ".big") == ["100%"] and page.find("a", string="The latest report")["href"] == f"/runs/{staging}"
     page = admin.open("/articles")
     assert page.select_one("[name=bot]")["value"] == "staging" and set(texts(page, "tr .pill")) == {"Up to date"}
 
