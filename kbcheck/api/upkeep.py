@@ -9,13 +9,18 @@ from kbcheck.api.runs import opened
 from kbcheck.config.settings import Settings
 from kbcheck.domain.errors import InputError, KbcheckError
 from kbcheck.domain.text import plural
+from kbcheck.flows.server_address import find_api
 from kbcheck.questions.selection import open_folder
 from kbcheck.store import forgetting
 from kbcheck.store.database import Database
 from kbcheck.store.retention import run_ends
-from kbcheck.tasks.upkeep import housekeeping, remove_folder, report_folders
+from kbcheck.tasks import upkeep
+from kbcheck.tasks.upkeep import clear_artifacts, remove_folder, report_folders
 
-__all__ = ["forget_article", "forget_conversation", "housekeeping"]
+
+def housekeeping(settings: Settings) -> list[str]:
+    """Clear dead runs and apply `retention_days`, in Prefect too."""
+    return upkeep.housekeeping(settings, find_api(settings))
 
 
 def forget_article(settings: Settings, name: str) -> list[str]:
@@ -39,6 +44,7 @@ def forget_article(settings: Settings, name: str) -> list[str]:
     ]
     if folders:
         lines.append(f"Deleted {plural(len(folders), 'report folder')}. `kbcheck report RUN` writes a run's again.")
+    lines += clear_artifacts(settings, find_api(settings))
     if found.sharing:
         lines.append(f"Some of its wording also stands in {', '.join(found.sharing)}, and stays there.")
     if found.conversations:
@@ -75,7 +81,8 @@ def _quotes(folder: Path, quotes: forgetting.Quotes) -> bool:
 def _scrub(database: Database) -> str:
     database.scrub(rewrite=True)
     server = "" if database.is_file else "PostgreSQL's own log and free space, "
-    return f"Copies in {server}backups, --out folders, exports, Prefect and sent messages are out of kbcheck's reach."
+    places = "backups, --out folders, exports, sent messages and Prefect's events and logs"
+    return f"Copies in {server}{places} are out of kbcheck's reach."
 
 
 def _will_return(settings: Settings, path: str) -> list[str]:

@@ -67,7 +67,8 @@ def trigger(
         raise InputError(f"The {deployment} deployment asks no bot. Leave out --bot.")
     settings = load_settings(config)
     started = deployments.start(settings, deployment, {"articles": articles, "bot": bot}, key=key)
-    say(f"Started {started.name}: {started.url}")
+    verb = "This key has had its run already," if started.finished else "Started"
+    say(f"{verb} {started.name}: {started.url}")
     if not wait:
         return
 

@@ -17,6 +17,8 @@ from kbcheck.flows.deployments_input import bot_choice
 from kbcheck.flows.deployments_turn import SETTLING, in_turn, own_watch, queue_again, show
 from kbcheck.store.admission import quota_left
 from kbcheck.store.database import Database
+from kbcheck.store.runs import planned_articles, recent_runs
+from kbcheck.store.tables import Run
 from kbcheck.tasks.prefect_api import MERGED_INTO, Json
 from kbcheck.tasks.watch import Watch
 
@@ -37,12 +39,22 @@ async def test_update(settings: Settings, bot: str, test: Callable[[], Awaitable
         when = await asyncio.to_thread(_follow_up, watch, _midnight(settings))
         raise Refused(f"{refusal} The changed articles stay pending, and {when}") from None
     if report.left_out and report.status != "cancelled":
-        with Database(settings.database_url) as database:
-            has_quota = quota_left(database, settings.account, settings.limits) > 0
-        can_go_on = has_quota and report.results and len(report.articles) >= settings.limits.articles_per_run
+        can_go_on = await asyncio.to_thread(gets_further, settings, report)
         when = await asyncio.to_thread(_follow_up, watch, now() if can_go_on else _midnight(settings))
-        report.notes.append(f"The articles that were left out stay pending, and {when}")
+        report.left_out = [f"some changed articles. They stay pending, and {when}", *report.left_out]
     return report
+
+
+def gets_further(settings: Settings, report: Report) -> bool:
+    """Whether another update would get further today."""
+    with Database(settings.database_url) as database:
+        if not quota_left(database, settings.account, settings.limits):
+            return False
+        if any(article.cut for article in planned_articles(database, report.run)):
+            return False
+        # Articles that end in errors stay first in line, and would be tried without end.
+        earlier = recent_runs(database, settings.account, Run.id != report.run, Run.bot == report.bot, limit=1)
+    return not any(run.left_out == report.left_out for run in earlier)
 
 
 async def _settle(watch: Watch, settings: Settings, bot: str) -> None:

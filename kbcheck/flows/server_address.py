@@ -22,7 +22,7 @@ def password_file(settings: Settings) -> Path:
 
 
 def known_password(settings: Settings) -> str:
-    if typed := os.environ.get(PASSWORD_VARIABLE):
+    if typed := os.environ.get(PASSWORD_VARIABLE, "").strip():
         return typed
     with suppress(OSError, ValueError):
         return password_file(settings).read_text(encoding="utf-8-sig").strip()

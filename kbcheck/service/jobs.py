@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from kbcheck.api import runs
+from kbcheck.api import runs, upkeep
 from kbcheck.api.conversations import judge_conversations
 from kbcheck.api.suites import every_check_must_pass, suite_checks
 from kbcheck.config.settings import Settings
@@ -51,7 +51,8 @@ async def on_demand(
     rerun: Rerun = "",
 ) -> Report:
     """Test the bot on the articles that you name, or on all. It waits its turn while the account has another run."""
-    settings, named = own_settings(), tuple(name.strip() for name in articles if name.strip())
+    # A file's name can begin with a space.
+    settings, named = own_settings(), tuple(name.rstrip() for name in articles if name.strip())
     resume, rerun = resume.strip(), rerun.strip()
     if (resume and rerun) or ((resume or rerun) and (named or regenerate)):
         raise InputError(
@@ -112,8 +113,6 @@ async def conversations() -> object:
 @deployed("housekeeping")
 async def housekeeping() -> Ending:
     """Clear dead runs, and erase text that is older than retention_days."""
-    from kbcheck.tasks import upkeep
-
     done = await asyncio.to_thread(upkeep.housekeeping, own_settings())
     return Ending("COMPLETED", "\n".join(done) or "There was nothing to clear.")
 

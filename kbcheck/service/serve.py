@@ -33,7 +33,8 @@ def serve(settings: Settings, create_app: Callable[[Settings, str], FastAPI], sa
     host, port, password = settings.serve.host, settings.serve.port, ensure_password(settings)
     with Database(settings.database_url):
         pass  # A database that can't be opened shows now, not at night.
-    where = f"that in {PASSWORD_VARIABLE}" if os.environ.get(PASSWORD_VARIABLE) else f"in {password_file(settings)}"
+    is_set = os.environ.get(PASSWORD_VARIABLE, "").strip()
+    where = f"that in {PASSWORD_VARIABLE}" if is_set else f"in {password_file(settings)}"
     os.chdir(settings.home)
     environment = {name: os.environ.get(name, value) for name, value in CLIENT_DEFAULTS.items()} | {
         PASSWORD_VARIABLE: password,

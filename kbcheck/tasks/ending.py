@@ -11,6 +11,9 @@ from kbcheck.reports import conversations, wording
 from kbcheck.reports.gates import FAILED, HELD, INCOMPLETE, NOTHING_TO_CHECK, verdict
 from kbcheck.reports.markdown import escape, failures_markdown, summary_markdown
 from kbcheck.reports.summary import summarise
+from kbcheck.tasks.artifacts import FAILURES, SUMMARY
+
+_LEFT_OUT_LINES = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,11 +48,13 @@ def ending_of(outcome: object, settings: Settings) -> Ending:
 
 def _of_report(report: Report, settings: Settings) -> Ending:
     found, summary = verdict(report, settings.gates), summarise(report.results)
-    artifacts = {"summary": summary_markdown(report)}
+    artifacts = {SUMMARY: summary_markdown(report)}
     if settings.serve.failure_artifact and (summary.wrong or summary.unanswered or summary.errors):
-        artifacts["failures"] = failures_markdown(report)
+        artifacts[FAILURES] = failures_markdown(report)
     lines = [f"{label}: {text}." for label, text in wording.headline(report, summary) if text]
-    message = "\n".join([*found.messages, *(lines if report.results else ["No question was asked."])])
+    cut = [f"Left out: {line}" for line in report.left_out[:_LEFT_OUT_LINES]]
+    cut += ["The report lists the rest of what was left out."] if report.left_out[_LEFT_OUT_LINES:] else []
+    message = "\n".join([*found.messages, *(lines if report.results else ["No question was asked."]), *cut])
     if report.status == "cancelled":
         return Ending("CANCELLED", message, found.exit_code, "", report.run, artifacts)
     # An update that finds nothing changed gives the gates nothing to check, and is no failure.

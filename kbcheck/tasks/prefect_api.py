@@ -1,9 +1,11 @@
 """Prefect's REST API over plain HTTP, which is much quicker to import than Prefect's client."""
 
+import itertools
 import os
 import random
 import re
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -94,9 +96,9 @@ class PrefectApi:
                 if response.status_code not in _PASSING:
                     return self._read(response)
                 failure = f"answers HTTP {response.status_code}"
-            if time.monotonic() >= give_up:
+            if (left := give_up - time.monotonic()) <= 0:
                 raise EndpointDown(f"Prefect at {self.shown} {failure}. Check that it runs, and PREFECT_API_URL.")
-            time.sleep(pause * random.uniform(1, 2))
+            time.sleep(min(left, pause * random.uniform(1, 2)))
             pause = min(2 * pause, 3)
 
     def deployment_id(self, kind: str, account: str) -> str:
@@ -110,12 +112,13 @@ class PrefectApi:
 
     def flow_runs(self, **filters: Json) -> list[Json]:
         """All that match, in the order in which they were due."""
-        found: list[Json] = []
-        while True:
-            query = {**filters, "sort": "EXPECTED_START_TIME_ASC", "limit": _PAGE, "offset": len(found)}
-            found += (page := self.call("POST", "/flow_runs/filter", query))
+        return list(self.pages("/flow_runs/filter", {**filters, "sort": "EXPECTED_START_TIME_ASC"}))
+
+    def pages(self, path: str, query: Json) -> Iterator[Json]:
+        for offset in itertools.count(0, _PAGE):
+            yield from (page := self.call("POST", path, {**query, "limit": _PAGE, "offset": offset}))
             if len(page) < _PAGE:
-                return found
+                return
 
     def set_state(self, flow_run_id: str, kind: str, name: str, message: str, *, patience: float = 30) -> None:
         state = {"type": kind, "name": name, "message": storable(message)}

@@ -129,7 +129,8 @@ async def as_flow(flow_name: str, run_name: str, body: Callable[[], Awaitable[T]
     # Prefect may have been imported, and have read the environment, before this API was set.
     address = {PREFECT_API_URL: api.url, PREFECT_API_AUTH_STRING: api.auth_string, PREFECT_API_KEY: api.api_key}
     updates: dict[Any, Any] = {setting: value or None for setting, value in address.items()}
-    updates[PREFECT_CLIENT_MAX_RETRIES] = 2  # With more, a server that is gone keeps the summary back for minutes.
+    # With Prefect's own number, a server that is gone keeps the summary back for minutes.
+    updates[PREFECT_CLIENT_MAX_RETRIES] = os.environ.get("PREFECT_CLIENT_MAX_RETRIES", 2)
     with temporary_settings(updates), tags(TAG):
         if failure := await _track(tracked(return_state=True), outcome):
             # Not logged: Prefect has taken over the root logger, and is set to print nothing.

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from kbcheck.config.settings import Settings
-from kbcheck.domain.errors import StorageError
+from kbcheck.domain.errors import KbcheckError, StorageError
 from kbcheck.domain.runs import now
 from kbcheck.domain.text import plural
 from kbcheck.notifications.send import send_alert
@@ -15,15 +15,32 @@ from kbcheck.store.conversations import ConversationStore
 from kbcheck.store.database import Database
 from kbcheck.store.retention import expire, run_ends
 from kbcheck.store.tables import Run
+from kbcheck.tasks.artifacts import delete_artifacts
+from kbcheck.tasks.prefect_api import PrefectApi
+
+_STAY = "The artifacts in Prefect were not deleted, and may hold the text."
 
 
-def housekeeping(settings: Settings) -> list[str]:
+def housekeeping(settings: Settings, api: PrefectApi | None = None) -> list[str]:
     """Tidy the settings' account. It blocks, and returns a line for each thing that it did."""
     with Database(settings.database_url) as database:
         lines = clear_dead_runs(settings, database)
         if settings.retention_days:
-            lines += _apply_retention(settings, database, now() - timedelta(days=settings.retention_days))
+            before = now() - timedelta(days=settings.retention_days)
+            lines += _apply_retention(settings, database, before) + clear_artifacts(settings, api, before)
     return lines
+
+
+def clear_artifacts(settings: Settings, api: PrefectApi | None, before: datetime | None = None) -> list[str]:
+    """Delete the copies of results that runs left in Prefect, or say that they stay."""
+    if api is None:
+        has_served = (settings.state_dir / "prefect" / "prefect.db").exists()
+        return [f"{_STAY} Start `kbcheck serve`, and do this again."] if has_served else []
+    try:
+        count = delete_artifacts(api, settings.account, before)
+    except KbcheckError as error:
+        return [f"{_STAY} {error} Then do this again."]
+    return [f"Deleted {plural(count, 'artifact')} in Prefect."] if count else []
 
 
 def clear_dead_runs(settings: Settings, database: Database) -> list[str]:

@@ -1,7 +1,6 @@
 """Keeps a flow run and its work in step: progress and the ending go to Prefect, and cancelling comes back."""
 
 import asyncio
-import re
 import threading
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -13,9 +12,10 @@ from kbcheck.config.settings import Settings
 from kbcheck.domain.errors import KbcheckError
 from kbcheck.domain.text import printable
 from kbcheck.store.admission import request_cancel
+from kbcheck.tasks.artifacts import artifact_key
 from kbcheck.tasks.context import RunContext, current
 from kbcheck.tasks.ending import Ending, ending_of
-from kbcheck.tasks.prefect_api import EXIT_CODE, RUN_ID, Json, PrefectApi, deployment_name
+from kbcheck.tasks.prefect_api import EXIT_CODE, RUN_ID, Json, PrefectApi
 
 T = TypeVar("T")
 _LOOK_SECONDS = 0.2
@@ -143,7 +143,7 @@ class Watch:
             self._progress = progress
 
     def _add_artifact(self, word: str, kind: str, content: Json) -> str:
-        key = re.sub("[^a-z0-9]+", "-", f"kbcheck-{deployment_name(self.settings.account)}-{word}".lower())
+        key = artifact_key(self.settings.account, word)
         body = {"key": key, "type": kind, "flow_run_id": self.flow_run_id, **content}
         return str(self.api.call("POST", "/artifacts/", body, patience=10)["id"])
 

@@ -13,6 +13,7 @@ from kbcheck.api import deployments, runs
 from kbcheck.domain.errors import InputError
 from tests.support.cli import COMMAND, kbcheck
 from tests.support.conversations import chat, fails_advice, write_chats
+from tests.support.dashboard import logged_in
 from tests.support.http import Response
 from tests.support.prefect import cable, held, until
 
@@ -63,8 +64,13 @@ def test_a_run_waits_its_turn_and_cancelling_in_prefect_keeps_the_results(servic
     assert {result.status for result in report.results if result.article_id == "benefits.md"} == {"judged"}
     assert (service.folder / ".kbcheck/reports" / cancelled.run / "report.html").exists()
 
-    resumed = finish(w, deployments.start_test(w.settings, resume=cancelled.run))
+    admin = logged_in(w.settings)
+    form = admin.open(f"/runs/{cancelled.run}").find("button", string="Resume").parent
+    waiting = admin.post(form["action"], data={field["name"]: field["value"] for field in form("input")}).history[0]
+    resumed = finish(w, deployments.flow_run(w.settings, waiting.headers["location"].removeprefix("/waiting/")))
     assert (resumed.state, resumed.run) == ("Completed", cancelled.run)
+    for flow_run in (cancelled, resumed):
+        assert admin.get(f"/waiting/{flow_run.id}").url.path == f"/runs/{cancelled.run}"
 
 
 @pytest.mark.parametrize("parameters", [{"bot": "http://127.0.0.1:9/chat"}, {"config": "other.toml"}, {"articles": 3}])
@@ -156,13 +162,13 @@ def test_a_command_line_run_that_loses_its_server_ends_with_its_report(service, 
     for number in range(10):
         w.write(f"rule-{number}.txt", f"Rule {number}\n\nTeam {number} gets {number + 2} days of vacation.")
     with held(w.bot, "vacation") as came, cable(service.api_url) as url:
-        env = os.environ | service.env | {"PREFECT_API_URL": url}
+        env = os.environ | service.env | {"PREFECT_API_URL": url, "PREFECT_CLIENT_MAX_RETRIES": "0"}
         process = subprocess.Popen(
             [*COMMAND, "run"], env=env, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE
         )
         assert came.wait(240)
     try:
-        out, err = process.communicate(timeout=200)
+        out, err = process.communicate(timeout=120)
     finally:
         process.kill()
     assert (process.returncode, "report.html" in out) == (0, True), err

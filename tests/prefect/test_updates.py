@@ -9,12 +9,15 @@ from pathlib import Path
 
 import httpx2
 
-from kbcheck.api import deployments, runs
+from kbcheck.api import deployments, runs, upkeep
 from kbcheck.domain.runs import now
 from kbcheck.store.admission import admit
 from kbcheck.store.database import Database
 from kbcheck.store.tables import Run
+from kbcheck.tasks import upkeep as upkeep_task
+from kbcheck.tasks.artifacts import delete_artifacts
 from tests.support.cli import kbcheck
+from tests.support.dashboard import logged_in, texts
 from tests.support.http import Response, serve
 from tests.support.prefect import until
 
@@ -32,7 +35,7 @@ def updates(service, since):
     return [one for one in found if datetime.fromisoformat(one["created"]) >= since]
 
 
-def test_the_docs_rest_example_tests_only_what_changed(service, w):
+def test_the_docs_rest_example_tests_only_what_changed_and_forget_reaches_its_artifacts(service, w):
     w.run()
     w.edit("hr/leave.md", "25 days", "28 days")
     ended = service.reaches(json.loads(run_example(service, "create_flow_run"))["id"])
@@ -49,8 +52,18 @@ def test_the_docs_rest_example_tests_only_what_changed(service, w):
     assert "28 days" in artifacts["kbcheck-default-failures"]
     until(lambda: "judge hr/leave.md" in [one["name"] for one in service.of_flow_run(ended["id"], "task_runs")])
 
+    def kept():
+        return {one["key"] for one in service.of_flow_run(ended["id"], "artifacts")}
 
-def test_a_burst_of_events_is_one_run_after_the_delay(service, w):
+    delete_artifacts(service.api, "other")
+    upkeep.housekeeping(w.settings.model_copy(update={"retention_days": 1}))
+    assert kept() == set(artifacts)
+    assert "artifacts in Prefect." in " ".join(upkeep.forget_article(w.settings, "hr/leave.md"))
+    assert kept() == {"kbcheck-default-progress"}
+    assert "28 days" not in str(service.api.call("POST", "/artifacts/latest/filter", {}))
+
+
+def test_a_burst_of_events_is_one_run_after_the_delay(service, w, monkeypatch):
     w.configure("serve.reindex_seconds = 8")
     since = now()
     for _ in range(4):
@@ -64,6 +77,11 @@ def test_a_burst_of_events_is_one_run_after_the_delay(service, w):
     merged = deployments.flow_run(w.settings, next(one["id"] for one in ended if one["state_name"] == "Merged"))
     followed = deployments.wait(w.settings, merged, lambda seen: None)
     assert (followed.run, followed.exit_code) == (run.id, 0)
+    assert logged_in(w.settings).get(f"/waiting/{merged.id}").url.path == f"/runs/{run.id}"
+
+    monkeypatch.setattr(upkeep_task, "now", lambda: now() + timedelta(days=30))
+    upkeep.housekeeping(w.settings.model_copy(update={"retention_days": 30}))
+    assert [one["type"] for one in service.of_flow_run(followed.id, "artifacts")] == ["progress"]
 
 
 def test_trigger_outlasts_503s_starts_one_run_and_exits_with_the_gates_code(service, w):
@@ -99,7 +117,10 @@ def test_an_update_without_quota_is_scheduled_for_the_quotas_next_day(service, w
     assert (later["state_name"], due.hour, due.minute) == ("Scheduled", 15, 1)
     assert since < due <= now() + timedelta(days=1, minutes=1)
     assert [one.id for one in deployments.waiting(w.settings)] == [later["id"]]
-    deployments.cancel_flow_run(w.settings, later["id"])
+    admin = logged_in(w.settings)
+    for page in ("/runs", f"/waiting/{later['id']}"):
+        assert "15:01 UTC" in texts(admin.open(page), "main")[0]
+    admin.submit(f"/waiting/{later['id']}/cancel")
     assert deployments.waiting(w.settings) == []
 
 
@@ -116,3 +137,4 @@ def test_an_update_waits_for_a_busy_account_and_another_takes_what_it_left_out(s
     ended = [service.reaches(one["id"]) for one in updates(service, since)]
     reports = [runs.report(one["labels"]["kbcheck.run"], settings=w.settings) for one in ended]
     assert [{result.article_id for result in one.results} for one in reports] == [{"benefits.md"}, {"hr/leave.md"}]
+    assert all(words in ended[0]["state"]["message"] for words in ("stay pending", "later run: hr/leave.md"))

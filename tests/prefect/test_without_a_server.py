@@ -6,11 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from kbcheck.api import deployments
+from kbcheck.api import deployments, upkeep
 from kbcheck.api.tracking import tracking_line
 from kbcheck.config.load import load_settings
 from kbcheck.domain.errors import InputError
 from kbcheck.flows.deployments_input import bot_choice
+from kbcheck.flows.deployments_update import gets_further
+from kbcheck.flows.server_address import ensure_password
+from kbcheck.tasks import upkeep as upkeep_task
 from kbcheck.tasks.prefect_api import PrefectApi, deployment_name
 from tests.support.cli import kbcheck
 from tests.support.http import RESET, Response, serve
@@ -70,6 +73,38 @@ def test_a_key_repeats_a_run_only_for_the_same_bot():
             deployments.start(settings, "update", {"bot": bot}, key="commit")
     first, again, other = (request.json["idempotency_key"] for request in api.requests if request.method == "POST")
     assert first == again != other
+
+
+def test_updates_follow_one_another_only_while_they_get_further():
+    with world() as w:
+        w.configure("limits.articles_per_run = 1")
+        w.replies["MRI"] = Response("No", 400)
+        assert [gets_further(w.settings, w.run(selection="changed")) for _ in range(2)] == [True, False]
+
+        w.replies.clear()
+        w.configure()
+        w.run()
+        w.configure("limits.articles_per_run = 1")
+        for name in ("benefits.md", "hr/leave.md"):
+            w.edit(name, "\n\n", "\n\n\n")
+        saved_again = w.run(selection="changed")
+        assert not saved_again.results and gets_further(w.settings, saved_again)
+        assert not w.run(selection="changed").left_out
+
+
+def test_retention_says_when_it_cannot_reach_the_artifacts():
+    settings = load_settings(None, {"retention_days": 30})
+    with serve(lambda request: Response({}, 401)) as api:
+        assert "were not deleted" in upkeep_task.housekeeping(settings, PrefectApi(api.url))[0]
+    Path(".kbcheck/prefect").mkdir()
+    Path(".kbcheck/prefect/prefect.db").touch()
+    assert "Start `kbcheck serve`" in upkeep.housekeeping(settings)[0]
+
+
+def test_a_pasted_password_reaches_prefects_server_and_its_clients_alike():
+    os.environ["KBCHECK_PASSWORD"] = "open sesame "
+    os.environ.update(PREFECT_API_URL="http://127.0.0.1:1", PREFECT_API_AUTH_STRING="open sesame ")
+    assert ensure_password(load_settings()) == PrefectApi.from_environment().auth_string
 
 
 def test_several_bots_need_a_choice():
