@@ -87,11 +87,12 @@ def _flag_overtaken(context: RunContext, entries: list[Entry]) -> None:
 
 def _flag_ambiguous(context: RunContext, entries: list[Entry]) -> None:
     """No bot can pass one question that has two expected answers, unless a scope tells the two apart."""
-    alike: defaultdict[tuple[str, str, str], list[Entry]] = defaultdict(list)
+    alike: defaultdict[tuple[str, str], list[Entry]] = defaultdict(list)
     for entry in entries:
-        if not entry.item.ambiguous:
+        # A fact check's options are part of what it asks, and a suite must not pass with checks unscored.
+        if not entry.item.ambiguous and not entry.revision.options:
             wording = normalise(entry.revision.wording).rstrip("?？ ")
-            alike[entry.revision.query, wording, context.scope_of(entry)].append(entry)
+            alike[wording, context.scope_of(entry)].append(entry)
     for twins in alike.values():
         answers = {normalise(entry.revision.answer).rstrip("."): entry for entry in twins}
         for entry in twins if len(answers) > 1 else ():

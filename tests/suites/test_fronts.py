@@ -128,3 +128,10 @@ def test_a_generated_suite_runs_and_is_never_overwritten(model, bot):
     assert kbcheck("facts", "leave.json", "--bot", bot.url, env=model.env).returncode == 0
     again = kbcheck(*command)
     assert (again.returncode, "exists" in again.stderr) == (2, True)
+
+
+def test_two_checks_in_the_same_words_are_both_scored(model, bot):
+    name = suite("alike.json", MRI=[COPAY, "What is the copay? a.$50, b.$75"])
+    done = kbcheck("facts", name, "--bot", bot.url, "--out", "out", env=model.env)
+    results = json.loads(Path("out/report.json").read_text())["results"]
+    assert (done.returncode, [result["passed"] for result in results]) == (1, [True, False])
