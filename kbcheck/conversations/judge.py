@@ -85,13 +85,21 @@ class ConversationJudge:
             self._instructions, heading + fence("conversation", parts[index]), self._reply
         )
         justification, grade = storable(reply.grade_justification.strip()), reply.grade
-        findings = []
+        findings, grave = [], []
         for found in reply.failure_modes:
             mode = self._modes.get(normalise(found.name))
             findings.append(Finding(mode.name if mode else _OTHER, *verify(found.quote, turns)))
-            if grade == "PASS" and mode and mode.importance == "high" and findings[-1].quote:
-                grade = "FAIL"
-                justification += f" (The model said PASS, but it found '{mode.name}', which always fails.)"
+            if mode and mode.importance == "high":
+                grave.append(findings[-1])
+        if grade == "PASS" and grave:
+            proven = next((finding for finding in grave if finding.quote), None)
+            if proven is None:
+                raise CallError(
+                    f"The model said PASS, yet named '{grave[0].failure_mode}' with a quote that is not in the "
+                    "conversation. If it goes on, choose a stronger model (model.judge_name)."
+                )
+            grade = "FAIL"
+            justification += f" (The model said PASS, but it found '{proven.failure_mode}', which always fails.)"
         return Assessment(grade, justification, tuple(findings))
 
 

@@ -59,7 +59,10 @@ async def test_a_proven_failure_of_high_importance_overrules_a_pass(judge_model,
     assert (await assess(judge_model, SHORT)).grade == expected
 
 
-@pytest.mark.parametrize("reply", ["PASS, I think", grade("MAYBE"), api_error(500, "Oops")])
+@pytest.mark.parametrize(
+    "reply",
+    ["PASS, I think", grade("MAYBE"), api_error(500, "Oops"), grade("PASS", ("Gives professional advice", "Made up."))],
+)
 async def test_an_unusable_reply_is_an_error(judge_model, reply):
     judge_model.handlers["ConversationGrade"] = lambda call: reply
     assessment = await assess(judge_model, SHORT)
