@@ -20,7 +20,7 @@ gives none.
 "reason": one short sentence that compares this with the options.
 "pick": the letter of the option that means the same, in whatever words or format. Never the nearest or the likeliest \
 one. "something else" if the text's answer matches no option, or if it gives conflicting answers. "not stated" if it \
-gives no answer to this very question.
+gives no answer to this very question, or only one for another service or plan than the question is about.
 
 Examples for "What is the late fee?" with the options a. $50, b. $500:
 "Paying late costs fifty dollars": stated "fifty dollars", pick "a"
