@@ -5,6 +5,8 @@ from kbcheck.domain.errors import InputError
 
 LAST_NOTIFY = "KBCHECK_LAST_NOTIFY"
 """`[notify]` as `serve` read it at its start, so that even a broken settings file gets an alert."""
+STOP_FILE = "KBCHECK_STOP_FILE"
+"""Names a file that exists once `serve` is stopping."""
 
 
 def bot_names(settings: Settings) -> list[str]:

@@ -2,15 +2,18 @@
 
 import asyncio
 import json
+import os
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 from typing import TypeVar
 
 from kbcheck.config.settings import Settings
 from kbcheck.domain.errors import KbcheckError
 from kbcheck.domain.text import digest
+from kbcheck.flows.deployments_input import STOP_FILE
 from kbcheck.store.admission import Busy, require_idle
 from kbcheck.store.database import Database
 from kbcheck.tasks.prefect_api import ASKING, EXIT_CODE, Json, deployment_name, flow_name
@@ -37,7 +40,9 @@ async def in_turn(settings: Settings, work: Callable[[], Awaitable[T]]) -> T:
         while True:
             try:
                 await asyncio.to_thread(require_idle, database, settings.account)
-                if time.monotonic() - free_since < _PRECEDENCE_SECONDS and await asyncio.to_thread(_is_behind, watch):
+                if _is_stopping():
+                    reason = "`kbcheck serve` is stopping."
+                elif time.monotonic() - free_since < _PRECEDENCE_SECONDS and await asyncio.to_thread(_is_behind, watch):
                     reason = shown or "Another run was waiting first."
                 else:
                     if shown:
@@ -68,6 +73,11 @@ def queue_again(watch: Watch, when: datetime, key: str) -> Json:
     }
     queued: Json = watch.api.call("POST", f"/deployments/{own['deployment_id']}/create_flow_run", body)
     return queued
+
+
+def _is_stopping() -> bool:
+    """Prefect's runner cancels its flow runs one by one. One that took the freed account would not be queued again."""
+    return STOP_FILE in os.environ and Path(os.environ[STOP_FILE]).exists()
 
 
 def _is_behind(watch: Watch) -> bool:

@@ -4,10 +4,14 @@ import asyncio
 import os
 import signal
 import sys
+import tempfile
 import time
+from contextlib import suppress
+from pathlib import Path
 
 from kbcheck.config.load import load_settings
 from kbcheck.domain.errors import KbcheckError
+from kbcheck.flows.deployments_input import STOP_FILE
 from kbcheck.flows.server_children import stop_with_parent
 from kbcheck.tasks.prefect_api import PrefectApi
 
@@ -25,10 +29,18 @@ def _run() -> None:
     asyncio.run(deployments.serve(lambda: print(ready, flush=True)))
 
 
+def _stop() -> None:
+    with suppress(OSError):
+        Path(os.environ[STOP_FILE]).touch()
+    os.kill(os.getpid(), signal.SIGTERM)
+
+
 if __name__ == "__main__":
-    stop_with_parent(lambda: os.kill(os.getpid(), signal.SIGTERM))
     try:
-        _run()
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ[STOP_FILE] = str(Path(folder, "stop"))
+            stop_with_parent(_stop)
+            _run()
     except KbcheckError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(error.exit_code)

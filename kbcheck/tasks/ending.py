@@ -52,9 +52,12 @@ def _of_report(report: Report, settings: Settings) -> Ending:
     if settings.serve.failure_artifact and (summary.wrong or summary.unanswered or summary.errors):
         artifacts[FAILURES] = failures_markdown(report)
     lines = [f"{label}: {text}." for label, text in wording.headline(report, summary) if text]
+    if not report.results:
+        names = ", ".join(note.article_id for note in report.articles)
+        lines = [f"No question was asked{f' about {wording.one_line(names)}' if names else ''}."]
     cut = [f"Left out: {line}" for line in report.left_out[:_LEFT_OUT_LINES]]
     cut += ["The report lists the rest of what was left out."] if report.left_out[_LEFT_OUT_LINES:] else []
-    message = "\n".join([*found.messages, *(lines if report.results else ["No question was asked."]), *cut])
+    message = "\n".join([*found.messages, *lines, *cut])
     if report.status == "cancelled":
         return Ending("CANCELLED", message, found.exit_code, "", report.run, artifacts)
     # An update that finds nothing changed gives the gates nothing to check, and is no failure.

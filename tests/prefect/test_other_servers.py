@@ -17,11 +17,13 @@ PREFECT = [sys.executable, "-m", "prefect"]
 
 
 def test_the_schedule_starts_a_run_and_sigterm_stops_everything_in_order(service):
+    os.environ.update(service.env)
     with world() as w, held(w.bot, "vacation") as came:
         # The sixth field is the second.
         w.configure('account = "Night & day"\nserve.nightly_cron = "* * * * * */10"\nserve.time_zone = "Asia/Tokyo"')
         with served(env=service.env) as second:
             assert came.wait(240)
+            waiter = service.reaches(deployments.start_test(w.settings).id, "Waiting")
             children = descendants(second.process)
         assert (second.process.returncode, alive(children)) == (0, []), second.output
         (run,) = runs.recent(w.settings)
@@ -29,6 +31,8 @@ def test_the_schedule_starts_a_run_and_sigterm_stops_everything_in_order(service
     assert (run.name, run.status) == ("nightly", "cancelled")
     assert Path(".kbcheck/reports", run.id, "report.html").exists()
     assert not Path(".kbcheck/prefect/server.log").exists()
+    queued = service.api.flow_runs(flow_runs={"deployment_id": {"any_": [waiter["deployment_id"]]}})
+    assert [one["state_type"] for one in queued] == ["CANCELLED", "SCHEDULED"]
     flow_run = service.flow_run(run.flow_run_id)
     assert (flow_run["auto_scheduled"], flow_run["state_type"]) == (True, "CANCELLED")
     deployment = service.api.call("GET", f"/deployments/{flow_run['deployment_id']}")

@@ -14,6 +14,7 @@ from kbcheck.flows.deployments_input import bot_choice
 from kbcheck.flows.deployments_update import gets_further
 from kbcheck.flows.server_address import ensure_password
 from kbcheck.tasks import upkeep as upkeep_task
+from kbcheck.tasks.ending import ending_of
 from kbcheck.tasks.prefect_api import PrefectApi, deployment_name
 from tests.support.cli import kbcheck
 from tests.support.http import RESET, Response, serve
@@ -89,7 +90,9 @@ def test_updates_follow_one_another_only_while_they_get_further():
             w.edit(name, "\n\n", "\n\n\n")
         saved_again = w.run(selection="changed")
         assert not saved_again.results and gets_further(w.settings, saved_again)
-        assert not w.run(selection="changed").left_out
+        w.write("welcome.md", "# Welcome\n\nHello.")
+        w.configure()
+        assert ending_of(w.run(selection="changed"), w.settings).message == "No question was asked about welcome.md."
 
 
 def test_retention_says_when_it_cannot_reach_the_artifacts():
