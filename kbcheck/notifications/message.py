@@ -61,11 +61,15 @@ def describe(options: NotifySettings, report: Report, gates: Gates) -> Message:
     if summary.judged:
         counts = f"{summary.passed:,} passed, {summary.wrong:,} wrong, {summary.unanswered:,} unanswered"
         news.append(f"{wording.percent(summary.accuracy)} accurate ({counts})")
+    asked = {result.article_id for result in report.results} | {a.article_id for a in report.articles if a.error}
     parts = [
         "\n".join(found.messages),
         "\n".join(f"{label}: {value}" for label, value in wording.headline(report, summary)),
         _listed("Fix first", _fixes(report)),
         _listed("Not tested", [one_line(f"{a.article_id}: {a.error}") for a in report.articles if a.error]),
+        _listed(
+            "No question", [one_line(a.article_id) for a in report.articles if a.budget and a.article_id not in asked]
+        ),
         _listed("Left out", [one_line(line) for line in report.left_out]),
         _listed("Notes", [one_line(line, 400) for line in report.notes]),
         where,

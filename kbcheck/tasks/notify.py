@@ -34,5 +34,5 @@ async def publish(settings: Settings, report: Report, folder: Path, progress: Pr
     try:
         write_reports(report, folder)
     finally:
-        if report.results or report.status != "completed":
+        if report.results or report.articles or report.status != "completed":
             await notify()

@@ -130,6 +130,15 @@ def test_a_run_that_fails_alerts_whatever_the_settings_say(w, alerts):
     assert "No article could be read" in alert.json["message"]
 
 
+def test_an_update_tells_of_an_article_that_gave_no_question_and_not_of_no_change(w, alerts):
+    w.run()
+    w.run(selection="changed")
+    assert len(alerts) == 1
+    w.write("welcome.md", "# Welcome\n\nWe are glad that you are here.")
+    assert w.run(selection="changed").results == []
+    assert "welcome.md" in alerts[1].json["message"]
+
+
 def test_rerun_repeats_the_selection_and_a_complete_run_is_not_resumed(w):
     w.configure("limits.articles_per_run = 1")
     first, second = w.run(), w.run()
