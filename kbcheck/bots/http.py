@@ -45,18 +45,23 @@ class HttpBot:
         return HttpConversation(self, scope)
 
     async def check(self, question: str = TRIAL_QUESTION) -> None:
-        """A passing fault is retried as in a run, but a bot that takes no connection is reported at once."""
+        """Raises `InputError` for wrong settings, and `EndpointDown` for a bot that is there but keeps failing."""
+        is_failing = False
 
         async def attempt() -> None:
+            nonlocal is_failing
+            is_failing = True  # So it stays after a time-out or a broken connection.
             try:
-                self.read(await self.exchange(self.conversation(), question))
-            except Unreachable as fault:
-                raise CallError(str(fault)) from None
+                raw = await self.exchange(self.conversation(), question)
+            except (Unreachable, CallError, EndpointDown) as fault:
+                raise InputError(self.clean(str(fault))) from None
+            is_failing = raw.status == 429 or (raw.status >= 500 and raw.status != 501)
+            self.read(raw)
 
         try:
             await self.caller.call(attempt)
         except (CallError, EndpointDown) as error:
-            raise InputError(str(error)) from None
+            raise (EndpointDown if is_failing else InputError)(str(error)) from None
 
     async def try_once(self, question: str, show: Callable[[str], None]) -> Reply:
         """One request with no retry. `show` gets the raw reply, whether or not it can be read."""

@@ -10,7 +10,7 @@ import pytest
 from kbcheck.bots.factory import open_bot
 from kbcheck.config.bot import BotSettings
 from kbcheck.config.settings import Settings
-from kbcheck.domain.errors import CallError, EndpointDown
+from kbcheck.domain.errors import CallError, EndpointDown, KbcheckError
 from tests.support.http import RESET, Response, serve
 
 
@@ -104,6 +104,15 @@ async def test_check_outlasts_a_passing_fault(server, make_bot):
     server.respond = lambda request: Response("", 503) if len(server.requests) == 1 else {"answer": "Yes."}
     await make_bot().check()
     assert len(server.requests) == 2
+
+
+@pytest.mark.parametrize(("name", "code"), [("error page", 3), ("reset", 3), ("trickle", 3), ("sign-in page", 2)])
+async def test_check_tells_an_outage_from_wrong_settings(server, make_bot, name, code):
+    fault, message = FAULTS[name]
+    server.respond = lambda request: fault()
+    with pytest.raises(KbcheckError, match=message) as error:
+        await make_bot(timeout_seconds=0.3 if name == "trickle" else 30, retries=0).check()
+    assert error.value.exit_code == code
 
 
 async def test_a_refused_key_stops_every_question(server, make_bot):
