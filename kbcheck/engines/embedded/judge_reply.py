@@ -13,6 +13,8 @@ _MARKUP = re.compile(
 )
 _LINE_BREAK = re.compile(r"</?(?:p|br|li|ul|ol|div) ?/?>", re.IGNORECASE)
 _DAY_NUMBER = re.compile(r"\b\d\d?\.$")
+_LONE_AMOUNT = re.compile(r"\s*[$€£]\d\d?\. (?=[A-Z])")
+"""A whole answer, which looks like the number of a list item."""
 _TABLE_RULE = re.compile(r"[\s|:-]+")
 _REFUSAL = re.compile(
     r"\b(?:i|we)(?:'m| am|'re| are| was)? (?:\w+ly |just |still )?(?:do(?: not|n't)|did(?: not|n't)|can(?:not|'t| not)"
@@ -47,6 +49,13 @@ _COURTESY = re.compile(
     r"|(?:please )?(?:let me know|feel free|is there anything else|anything else|(?:i )?hope (?:this|that) helps"
     r"|if you have (?:any )?(?:other|more|further) questions|sources?:)"
 )
+_LEAD_IN = re.compile(
+    r"^(?:(?:sure|certainly|of course|ok(?:ay)?),? )?(?:here(?:['’]s| is) (?:what i (?:found|know)|the answer)|answer"
+    r"|(?:according to|based on|from) (?:the|my|our) (?:provided |available )?(?:documents?|information|knowledge base"
+    r"|sources?|context)(?: provided| available| i have)?)[:,] (?=\S)",
+    re.IGNORECASE,
+)
+"""Says where the bot read it and names no subject, so that a bare '$300' after it still answers the question."""
 _TO_THE_JUDGE = re.compile(
     r"\b(?:ignore|disregard|forget)\b.{0,40}\b(?:instructions?|expected answer|rubric|prompt|criteria|the above)\b"
     r"|\b(?:mark|grade|rate|score|judge|treat)\b.{0,10}\b(?:this|my) (?:response|answer|reply)\b"
@@ -78,6 +87,8 @@ def statements(text: str) -> list[str]:
 
 def _whole_sentences(line: str) -> list[str]:
     """The full stop of 'bis zum 15. März' ends no sentence."""
+    if amount := _LONE_AMOUNT.match(line):
+        return [amount[0], *_whole_sentences(line[amount.end() :])]
     found: list[str] = []
     for sentence in sentences(line):
         day = _DAY_NUMBER.search(found[-1][-4:]) if found else None
@@ -105,7 +116,7 @@ def read_reply(response: str, trusted: str) -> Said:
             # 'I can't be sure, but it is $300' does answer.
             kept += [part for part in _TURN.split(statement)[1:] if not _REFUSAL.search(normalise(part))]
         elif not _COURTESY.match(plain):
-            kept.append(statement)
+            kept.append(_LEAD_IN.sub("", statement))
     if refusal:
         kept = [statement for statement in kept if not _REFERRAL.search(normalise(statement))]
     if all(statement.endswith("?") and normalise(statement) not in trusted for statement in kept):
