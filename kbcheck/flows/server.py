@@ -32,7 +32,8 @@ class Server:
     def require_alive(self) -> None:
         if self.process.poll() is not None:
             last = self.log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
-            raise EndpointDown(f"The Prefect server has stopped. See {self.log}, which ends: {last}")
+            why = f"See {self.log}, which ends: {last}" if last else f"Check that there is free space for {self.log}."
+            raise EndpointDown(f"The Prefect server has stopped. {why}")
 
     def wait_until_up(self) -> None:
         give_up = time.monotonic() + _START_SECONDS

@@ -70,3 +70,4 @@ async def test_a_wrong_folder_is_an_error_and_no_reason_to_use_rules(files, tmp_
         (tmp_path / name).write_text("not a model")
     with pytest.raises(InputError, match=r"model\.folder"):
         await engine_on(tmp_path).prepare()
+    assert not list(tmp_path.glob("cache/kbcheck/*.partial"))

@@ -65,12 +65,14 @@ def _converted(name: str, source: Callable[[], Path]) -> Path:
                 partial.mkdir()
                 try:
                     convert(published, partial)
+                    partial.rename(target)
                 except (SafetensorError, ValueError, KeyError, RuntimeError) as error:
                     raise ModelUnavailable(
                         f"The files in {published} are damaged or not a flan-t5 model ({error}). "
                         "Delete them and download them again."
                     ) from None
-                partial.rename(target)
+                finally:
+                    shutil.rmtree(partial, ignore_errors=True)  # On a full disk, the run needs the room back.
     except OSError as error:
         raise ModelUnavailable(
             f"The embedded model can't be saved in {target.parent} ({error.strerror or error}). "
