@@ -30,6 +30,7 @@ def questions(count):
 @dataclass
 class Timed:
     seconds: float
+    cpu_seconds: float
     megabytes: float
     output: str
 
@@ -72,7 +73,7 @@ class Bench:
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             raise SystemExit(f"{command} failed:\n{output[-3000:]}")
-        return Timed(time.monotonic() - started, usage.ru_maxrss / 1024, output)
+        return Timed(time.monotonic() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
 
     def kbcheck(self, *arguments, env=None):
         return self.time([*KBCHECK, *arguments], env)

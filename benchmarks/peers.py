@@ -10,6 +10,7 @@ import argparse
 import json
 import shutil
 import statistics
+from bisect import bisect_left
 
 from benchmarks.mocks import bench, questions
 
@@ -87,7 +88,12 @@ def main():
             for name, tool in tools.items():
                 seconds[name].append(tool(b, questions(COUNT)).seconds)
                 calls, characters = len(b.model.calls), sum(len(call.prompt) for call in b.model.calls)
-                costs[name] = f"{calls / COUNT:.1f} calls and {characters / COUNT:,.0f} prompt characters an answer"
+                starts = sorted(call.at for call in b.model.calls)
+                at_once = max(bisect_left(starts, at + DELAY) - place for place, at in enumerate(starts))
+                costs[name] = (
+                    f"{calls / COUNT:.1f} calls and {characters / COUNT:,.0f} prompt characters an answer, "
+                    f"up to {at_once} calls at a time"
+                )
     for name, times in seconds.items():
         median = statistics.median(times)
         ratio = median / statistics.median(seconds["kbcheck"])

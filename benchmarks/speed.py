@@ -1,9 +1,11 @@
 """Throughput, cost and scale against a mock model and bot: `python -m benchmarks.speed [PART…]`."""
 
 import json
+import os
 import sqlite3
 import statistics
 import sys
+import time
 from bisect import bisect_left
 from contextlib import closing
 from datetime import datetime
@@ -44,8 +46,9 @@ def scale():
             b.configure(model__concurrency=32, bot__concurrency=32, limits__articles_per_run=articles)
             timed = b.kbcheck("run", "kb", "--min-pass-rate", "100")
             count = len(b.model.calls_of("judge"))
-            each[articles] = timed.seconds / count
-            print(f"{count:,} questions: {timed.seconds:.1f} s, {timed.megabytes:.0f} MB")
+            # From the model's first call, since start-up would weigh ten times as much in the smaller run.
+            each[articles] = (time.monotonic() - b.model.calls[0].at) / count
+            print(f"{count:,} questions: {timed.seconds:.1f} s, {timed.megabytes:.0f} MB in the main process")
     print(f"time for each question: {each[1000] / each[100]:.2f} times")
 
 
@@ -99,6 +102,18 @@ def rate():
             print(f"{name}: {used:.0%} of 20 a second used, at most {peak} in any second")
 
 
+def cores():
+    """200 reworded answers that the embedded judge has to put to its model."""
+    with bench() as b:
+        reworded = "Drop by the reception desk in the lobby with some identification, and they will print you one."
+        rows = [
+            row | {"expected": "Ask the front office for a new badge", "response": reworded} for row in questions(200)
+        ]
+        (b.folder / "rows.json").write_text(json.dumps(rows))
+        timed = b.kbcheck("grade", "rows.json", env={"KBCHECK_MODEL__ENGINE": "embedded"})
+        print(f"{timed.seconds:.1f} s, with {timed.cpu_seconds / timed.seconds:.1f} of {os.cpu_count()} cores busy")
+
+
 def start():
     """`kbcheck --help`."""
     with bench() as b:
@@ -106,7 +121,7 @@ def start():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (start, rate, flow, scale, year)}
+    parts = {part.__name__: part for part in (start, rate, cores, flow, scale, year)}
     for name in sys.argv[1:] or parts:
         print(f"\n{parts[name].__doc__}", flush=True)
         parts[name]()
