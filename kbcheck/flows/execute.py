@@ -118,8 +118,7 @@ async def execute(
             context.notes = list(run.notes)
             for note in notes:
                 context.note(note)
-            blank = Report(run.id, run.kind, run.status, run.started_at, [])
-            stack.callback(asyncio.create_task(rehearse(blank)).cancel)
+            stack.callback(asyncio.create_task(rehearse(context)).cancel)
             await supervise(context, write_questions if write_only else test_run, hooks.cancel)
             entries = [entry for _, own in sorted(context.batches.items()) for entry in own]
             report = load_report(database, find_run(database, run.account, run.id), entries or None)

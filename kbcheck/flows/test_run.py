@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Coroutine
+from itertools import accumulate
 from typing import Any
 
 from kbcheck.domain.errors import InputError, Refused
@@ -18,6 +19,8 @@ from kbcheck.tasks.rank import needs_rank, rank
 
 _GAP = 0.02
 """Started together, all articles would be set up before the first of them reached the model or the bot."""
+_PACE = 0.005
+"""Seconds a planned question, about our own work on it. All at once, a quick bot's replies would hold up the model."""
 
 
 async def test_run() -> None:
@@ -27,13 +30,14 @@ async def test_run() -> None:
     else:
         await _read_and_rank()
         await plan()
-    waiting = [path for path, planned in context.plans.items() if not planned.ready]
+    waiting = [path for path, own in context.plans.items() if not own.ready]
     context.count("generate", more=len(waiting))
     # Enough batches to keep the bot busy, though each had one question. Setting up more would only delay those.
     turns = asyncio.Semaphore(context.bot_settings.concurrency + 1)
-    given = [_ask_and_judge(batch, turns) for batch in context.batches]
+    ahead = accumulate((len(unasked(entries)) for entries in context.batches.values()), initial=0)
+    planned = [_ask_and_judge(batch, turns, after=n * _PACE) for batch, n in zip(context.batches, ahead, strict=False)]
     articles = side_by_side((_test_article(path, turns) for path in waiting), gap=_GAP)
-    work: list[Coroutine[Any, Any, object]] = [*given, articles]
+    work: list[Coroutine[Any, Any, object]] = [*planned, articles]
     await side_by_side(work)
     await aggregate()
 
@@ -53,8 +57,9 @@ async def _test_article(path: str, turns: asyncio.Semaphore) -> None:
         await _ask_and_judge(path, turns)
 
 
-async def _ask_and_judge(batch: str, turns: asyncio.Semaphore) -> None:
+async def _ask_and_judge(batch: str, turns: asyncio.Semaphore, *, after: float = 0) -> None:
     if unasked(current().batches[batch]):
+        await asyncio.sleep(after)
         async with turns:
             await ask(batch)
     await judge(batch)

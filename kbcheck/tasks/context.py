@@ -107,6 +107,14 @@ class RunContext:
         self.progress.advance(step, self._done[step], self._total[step])
 
     @property
+    def awaits_last_verdicts(self) -> bool:
+        """Whether all that is left to judge is under way."""
+        if not self.batches or self._done["generate"] < self._total["generate"]:
+            return False
+        planned = sum(map(len, self.batches.values()))
+        return self._total["judge"] == planned and planned - self._done["judge"] < self.settings.model.concurrency
+
+    @property
     def usage(self) -> Usage:
         """All that the run has spent, before a resume too."""
         return Usage(**self.run.usage) + self.engine.usage

@@ -9,17 +9,23 @@ from kbcheck.domain.results import Report
 from kbcheck.domain.runs import Progress
 from kbcheck.notifications.send import notify_run
 from kbcheck.reports.write import FORMATS, write_reports
+from kbcheck.tasks.context import RunContext
 from kbcheck.tasks.tracked import step
 
-_PAUSE_SECONDS = 0.3
+_LOOK_SECONDS = 0.03
 
 
-async def rehearse(report: Report) -> None:
-    """Load each format's libraries and templates while the run waits for replies, and not after its last one."""
+async def rehearse(context: RunContext) -> None:
+    """Load each format's libraries and templates during the wait for the last verdicts, and not after it.
+
+    Any sooner, the pause would add to the bot's latencies, and send the calls that it held up in a bunch.
+    """
+    while not context.awaits_last_verdicts:
+        await asyncio.sleep(_LOOK_SECONDS)
+    run = context.run
     for file_format in FORMATS.values():
-        await asyncio.sleep(_PAUSE_SECONDS)
         with suppress(Exception):  # The real report meets the same fault, and tells of it.
-            file_format.render(report)
+            file_format.render(Report(run.id, run.kind, run.status, run.started_at, []))
 
 
 async def publish(settings: Settings, report: Report, folder: Path, progress: Progress) -> None:
