@@ -25,9 +25,9 @@ _LONGEST_BACKOFF = 60.0
 _LONGEST_RETRY_AFTER = 300.0
 _RECOVERY = 0.25
 """How much of a concurrent call each success wins back after a 429."""
-# Starts are spaced 3% wider than the rate allows, so a start that came up to 20 ms late can be made up for
-# without any second holding too many.
-_RATE_MARGIN = 1.03
+# Starts are spaced 7% wider than the rate allows. Then no second holds too many, though a start that came up to 20 ms
+# late is made up for, and a request takes up to 50 ms longer than the next to arrive.
+_RATE_MARGIN = 1.07
 _CATCH_UP = 0.02
 _SPENT_QUOTA = re.compile("insufficient_quota|billing_hard_limit|billing_not_active|provider_quota_exceeded")
 
