@@ -15,7 +15,7 @@ from kbcheck.config.settings import Settings
 from kbcheck.domain.errors import EndpointDown, StorageError
 from kbcheck.flows.server_address import USER, find_api
 from kbcheck.flows.server_children import Child, child, stop_with_parent
-from kbcheck.tasks.prefect_api import PrefectApi
+from kbcheck.tasks.prefect_api import PrefectApi, prefect_home
 from kbcheck.tasks.tracked import CLIENT_DEFAULTS, flush
 
 _START_SECONDS = 300
@@ -59,10 +59,6 @@ def client_environment(api: PrefectApi, home: Path) -> dict[str, str]:
         "PREFECT_HOME": str(home),
         "no_proxy": direct,
     }
-
-
-def prefect_home(settings: Settings) -> Path:
-    return settings.state_dir / "prefect"
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlmodel import col, func, select
 
-from kbcheck.domain.questions import Draft, fact_digest
+from kbcheck.domain.questions import Draft
 from kbcheck.store.database import Database
 from kbcheck.store.tables import Latest, Question, QuestionRevision, Record
 
@@ -46,7 +46,7 @@ class Stored:
 
     def _point_at_revision(self) -> None:
         self.question.revision_id = self.revision.id
-        self.question.fact = fact_digest(self.revision.wording, self.revision.shown_answer)
+        self.question.fact = self.revision.fact
 
 
 def records(questions: list[Stored]) -> list[Record]:
@@ -105,7 +105,7 @@ def past_facts(database: Database, question_id: str) -> set[str]:
     """The digests of all that a question has ever said."""
     with database.session() as session:
         revisions = session.exec(select(QuestionRevision).where(QuestionRevision.question_id == question_id))
-        return {fact_digest(revision.wording, revision.shown_answer) for revision in revisions}
+        return {revision.fact for revision in revisions}
 
 
 def ids_in_use(database: Database, wanted: list[str]) -> set[str]:

@@ -9,7 +9,7 @@ from sqlmodel import Field, SQLModel
 
 from kbcheck.domain.articles import Importance, Layout
 from kbcheck.domain.judging import Outcome
-from kbcheck.domain.questions import Life, Origin, Review
+from kbcheck.domain.questions import Life, Origin, Review, fact_digest
 from kbcheck.domain.results import Change, RunKind, RunStatus
 from kbcheck.domain.runs import now
 
@@ -140,6 +140,11 @@ class QuestionRevision(Record, table=True):
     @property
     def shown_answer(self) -> str:
         return f"{self.expected}. {self.answer}" if self.options else self.expected
+
+    @property
+    def fact(self) -> str:
+        """What `Question.fact` is while this is its current revision."""
+        return fact_digest(self.wording, self.shown_answer)
 
 
 class Run(Record, table=True):

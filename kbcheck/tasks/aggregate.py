@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import asdict
 
 from kbcheck.domain.judging import Judgment
-from kbcheck.domain.questions import fact_digest
 from kbcheck.domain.runs import Previous
 from kbcheck.domain.text import normalise, plural
 from kbcheck.figures.compare import missing_figures
@@ -81,7 +80,7 @@ def _flag_overtaken(context: RunContext, entries: list[Entry]) -> None:
     """A resumed run must not pass the bot on an expected answer that has been replaced meanwhile."""
     facts = current_facts(context.database, context.run.account)
     for entry in entries:
-        if entry.tries and not entry.item.ambiguous and facts.get(entry.item.question_id) != _fact(entry):
+        if entry.tries and not entry.item.ambiguous and facts.get(entry.item.question_id) != entry.revision.fact:
             entry.item.ambiguous = _OVERTAKEN
 
 
@@ -103,10 +102,6 @@ def _flag_ambiguous(context: RunContext, entries: list[Entry]) -> None:
                     f"The same question also expects “{other.revision.answer}”{where}. Give the articles a scope in "
                     "the settings, reword or reject one of the two, or make one answer an alternative of the other."
                 )
-
-
-def _fact(entry: Entry) -> str:
-    return fact_digest(entry.revision.wording, entry.revision.shown_answer)
 
 
 def _match_sources(context: RunContext, entries: list[Entry], titles: dict[str, str]) -> dict[int, set[str]]:
@@ -135,7 +130,7 @@ def _carry_over(context: RunContext, entry: Entry) -> list[Latest]:
     item.change = "errored" if entry.status == "error" else None
     item.open = stale
     if before := context.previous(entry):
-        held = carried(before, _fact(entry), stale=stale)
+        held = carried(before, entry.revision.fact, stale=stale)
         item.passed_before, item.failing_since = held.passed, held.failing_since
         item.open, item.accepted = held.open, held.accepted
     if stale and (latest := context.latest.get(item.question_id)) and not latest.accepted:

@@ -13,7 +13,6 @@ from kbcheck.config.bot import BotSettings
 from kbcheck.config.settings import Settings
 from kbcheck.domain.errors import KbcheckError
 from kbcheck.domain.judging import Usage
-from kbcheck.domain.questions import fact_digest
 from kbcheck.domain.results import RunStatus
 from kbcheck.domain.runs import Previous, Progress, RunRequest
 from kbcheck.engines.base import Engine
@@ -75,7 +74,7 @@ class RunContext:
         if (baseline := self.request.baseline) is not None:
             revision = entry.revision
             by_id = baseline.get(entry.item.question_id)
-            if by_id and by_id.fact == fact_digest(revision.wording, revision.shown_answer):
+            if by_id and by_id.fact == revision.fact:
                 return by_id
             # The user's own ids may be row numbers, which shift.
             return baseline.get(baseline_key(revision.query, revision.wording)) or by_id

@@ -7,12 +7,14 @@ import re
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 import httpx2
 
 from kbcheck.config.secrets import Redactor, hide_in_url
+from kbcheck.config.settings import Settings
 from kbcheck.domain.errors import EndpointDown, InputError, KbcheckError
 from kbcheck.domain.text import digest, storable
 from kbcheck.trust import trust_for
@@ -34,6 +36,11 @@ _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 class NotFound(InputError):
     """Prefect has no such deployment, flow run or pool."""
+
+
+def prefect_home(settings: Settings) -> Path:
+    """Where kbcheck's own server keeps its data."""
+    return settings.state_dir / "prefect"
 
 
 def flow_name(kind: str) -> str:

@@ -16,7 +16,7 @@ from kbcheck.store.database import Database
 from kbcheck.store.retention import expire, run_ends
 from kbcheck.store.tables import Run
 from kbcheck.tasks.artifacts import delete_artifacts
-from kbcheck.tasks.prefect_api import PrefectApi
+from kbcheck.tasks.prefect_api import PrefectApi, prefect_home
 
 _STAY = "The artifacts in Prefect were not deleted, and may hold the text."
 
@@ -34,7 +34,7 @@ def housekeeping(settings: Settings, api: PrefectApi | None = None) -> list[str]
 def clear_artifacts(settings: Settings, api: PrefectApi | None, before: datetime | None = None) -> list[str]:
     """Delete the copies of results that runs left in Prefect, or say that they stay."""
     if api is None:
-        has_served = (settings.state_dir / "prefect" / "prefect.db").exists()
+        has_served = (prefect_home(settings) / "prefect.db").exists()
         return [f"{_STAY} Start `kbcheck serve`, and do this again."] if has_served else []
     try:
         count = delete_artifacts(api, settings.account, before)

@@ -31,7 +31,7 @@ def restated_stance(question: Statement, statement: Statement) -> bool | None:
         return None
     if not all(any(said.same_value(figure) for said in statement.figures) for figure in question.figures):
         return None
-    clause = max(wording.clauses(statement.text), key=lambda part: wording.share(question.terms, wording.words(part)))
+    clause = wording.closest_clause(statement.text, question.terms)
     if wording.is_negative(question.text) or (wording.is_negative(clause) and wording.is_conditional(clause)):
         return None
     return not wording.is_negative(clause)

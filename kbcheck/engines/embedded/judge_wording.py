@@ -129,6 +129,11 @@ def clauses(text: str) -> list[str]:
     return [clause for clause in _CLAUSE_BREAK.split(plain(text)) if clause.strip()] or [""]
 
 
+def closest_clause(text: str, about: Collection[str]) -> str:
+    """The clause that has the most of the terms in `about`."""
+    return max(clauses(text), key=lambda clause: share(about, words(clause)))
+
+
 def is_negative(text: str) -> bool:
     """Two negations cancel out: 'you can't book without a referral'."""
     return len(_NEGATOR.findall(plain(text))) % 2 == 1

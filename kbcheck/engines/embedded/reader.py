@@ -134,7 +134,7 @@ async def _yes_or_no(
 
 def _leaves_it_open(evidence: str, question: Statement) -> bool:
     """'It may be required' has all the words of a yes."""
-    clause = max(wording.clauses(evidence), key=lambda part: wording.share(question.terms, wording.words(part)))
+    clause = wording.closest_clause(evidence, question.terms)
     return split_stance(evidence)[0] is None and bool(_LEFT_OPEN.search(clause))
 
 
