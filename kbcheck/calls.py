@@ -29,6 +29,7 @@ _RECOVERY = 0.25
 # late is made up for, and a request takes up to 50 ms longer than the next to arrive.
 _RATE_MARGIN = 1.07
 _CATCH_UP = 0.02
+_HEAD_START = 0.02
 _SPENT_QUOTA = re.compile("insufficient_quota|billing_hard_limit|billing_not_active|provider_quota_exceeded")
 
 
@@ -65,12 +66,15 @@ class Caller:
         """The result of the first attempt that succeeds. Raises `CallError` or `EndpointDown`."""
         async with self._slots:
             try:
-                return await self._with_retries(attempt)
+                result = await self._with_retries(attempt)
             except CallError as error:
                 raise type(error)(self._redact(str(error))) from None
             except EndpointDown as error:
                 self._stop(str(error))
                 raise type(error)(self._stop_reason) from None
+        if self._slots.locked():
+            await _give_way()
+        return result
 
     async def _with_retries(self, attempt: Callable[[], Awaitable[T]]) -> T:
         began = _now()
@@ -159,6 +163,18 @@ class Caller:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._stopped.wait()
+
+
+async def _give_way() -> None:
+    """Let waiting calls go out first. Replies come in bunches, and slots would idle while each is checked and saved."""
+    try:
+        await asyncio.sleep(_HEAD_START)
+    except asyncio.CancelledError:
+        # The reply is paid for. Its caller saves it, and is cancelled at its next wait.
+        task = asyncio.current_task()
+        assert task is not None
+        task.uncancel()
+        task.cancel()
 
 
 def raise_for_status(name: str, status: int, headers: Mapping[str, str], body: str | bytes) -> None:

@@ -84,6 +84,49 @@ def test_concurrency_is_used_and_never_exceeded():
     assert run.seconds < 8 * 0.2 * 1.05
 
 
+def test_waiting_calls_go_out_before_a_reply_is_handed_over():
+    events = []
+
+    async def one(caller, number):
+        async def attempt():
+            await asyncio.sleep(0.001)
+            events.append(f"sent {number}")
+            await asyncio.sleep(0.2)
+
+        await caller.call(attempt)
+        events.append(f"saved {number}")
+
+    async def run():
+        caller = Caller("the model", CallLimits(concurrency=1), str)
+        await asyncio.gather(one(caller, 1), one(caller, 2))
+
+    with asyncio.Runner(loop_factory=VirtualLoop) as runner:
+        runner.run(run())
+    assert events == ["sent 1", "sent 2", "saved 1", "saved 2"]
+
+
+def test_a_reply_that_has_arrived_is_handed_over_though_the_run_stops():
+    saved = []
+
+    async def succeed(caller):
+        saved.append(await caller.call(lambda: asyncio.sleep(0.2, "reply")))
+        await asyncio.sleep(1)
+        saved.append("went on")
+
+    async def refuse():
+        raise EndpointDown("No credit.")
+
+    async def run():
+        caller = Caller("the model", CallLimits(concurrency=1), str)
+        async with asyncio.TaskGroup() as group:
+            group.create_task(succeed(caller))
+            group.create_task(caller.call(refuse))
+
+    with asyncio.Runner(loop_factory=VirtualLoop) as runner, pytest.RaisesGroup(EndpointDown):
+        runner.run(run())
+    assert saved == ["reply"]
+
+
 @pytest.mark.parametrize("per_second", [1, 5, 50, 200])
 def test_a_rate_is_never_exceeded_mostly_used_and_counts_retries(per_second):
     flaky = failing(lambda call, attempt: call % 5 == 0 and attempt == 1)
