@@ -2,9 +2,10 @@
 
 import secrets
 from datetime import datetime
+from functools import cache
 from typing import Any
 
-from sqlalchemy import JSON, Index, MetaData, String, UniqueConstraint, text
+from sqlalchemy import JSON, Connection, Index, MetaData, String, UniqueConstraint, event, text
 from sqlmodel import Field, SQLModel
 
 from kbcheck.domain.articles import Importance, Layout
@@ -22,8 +23,7 @@ def new_id() -> str:
 def _json(empty: type | None = None) -> Any:
     if empty is None:
         return Field(default=None, sa_type=JSON(none_as_null=True))
-    # Pydantic inspects a factory for every new record, which is slow for a built-in.
-    return Field(default_factory=lambda: empty(), sa_type=JSON)
+    return Field(default_factory=empty, sa_type=JSON)
 
 
 def _word(default: str | None) -> Any:
@@ -34,6 +34,19 @@ class Record(SQLModel):
     """Keeps our tables apart from those of a program that imports us and uses SQLModel itself."""
 
     metadata = MetaData()
+
+    def __init__(self, **values: Any) -> None:
+        # SQLModel's own fires change events for every field, which a new row has no use for, at ten times the cost.
+        fixed, factories = _defaults(type(self))
+        made = {name: factory() for name, factory in factories.items() if name not in values}
+        vars(self).update(fixed | made | values)
+
+
+@cache
+def _defaults(table: type[Record]) -> tuple[dict[str, object], dict[str, Any]]:
+    optional = {name: field for name, field in table.model_fields.items() if not field.is_required()}
+    factories = {name: field.default_factory for name, field in optional.items() if field.default_factory}
+    return {name: field.default for name, field in optional.items() if name not in factories}, factories
 
 
 class Article(Record, table=True):
@@ -147,17 +160,17 @@ class QuestionRevision(Record, table=True):
         return fact_digest(self.wording, self.shown_answer)
 
 
+_ONE_RUN = Index("one_run_an_account", "account", unique=True)
+
+
+@event.listens_for(_ONE_RUN, "before_create")
+def _only_while_running(index: Index, connection: Connection, **_: object) -> None:
+    # Passing postgresql_where to the index would load that dialect for every command on SQLite too.
+    index.dialect_options[connection.dialect.name]["where"] = text("status = 'running'")
+
+
 class Run(Record, table=True):
-    __table_args__ = (
-        Index(
-            "one_run_an_account",
-            "account",
-            unique=True,
-            sqlite_where=text("status = 'running'"),
-            postgresql_where=text("status = 'running'"),
-        ),
-        Index("runs_by_time", "account", "started_at"),
-    )
+    __table_args__ = (_ONE_RUN, Index("runs_by_time", "account", "started_at"))
 
     id: str = Field(primary_key=True)
     account: str
