@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import httpx2
 
@@ -17,7 +17,7 @@ from kbcheck.config.secrets import Redactor, hide_in_url
 from kbcheck.config.settings import Settings
 from kbcheck.domain.errors import EndpointDown, InputError, KbcheckError
 from kbcheck.domain.text import digest, storable
-from kbcheck.trust import trust_for
+from kbcheck.trust import is_remote, trust_for
 
 Json = dict[str, Any]
 
@@ -31,7 +31,6 @@ EXIT_CODE, RUN_ID, MERGED_INTO = "kbcheck.exit-code", "kbcheck.run", "kbcheck.me
 _PASSING = (408, 429, 502, 503, 504)
 _PAGE = 200
 _CLOUD = re.compile(r"(https://)api(\.[^/]+)/api/accounts/([^/]+)/workspaces/([^/]+)")
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 class NotFound(InputError):
@@ -140,7 +139,7 @@ class PrefectApi:
             auth=(user, password) if self.auth_string else None,
             headers={"Authorization": f"Bearer {self.api_key}"} if self.api_key and not self.auth_string else None,
             timeout=httpx2.Timeout(30, connect=5),
-            trust_env=urlsplit(self.url).hostname not in _LOOPBACK,
+            trust_env=is_remote(self.url),
             verify=trust_for(self.url),
         )
 
