@@ -58,6 +58,8 @@ class RunContext:
     plans: dict[str, RunArticle] = field(default_factory=dict)
     batches: dict[str, list[Entry]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    last_verdicts: asyncio.Event = field(default_factory=asyncio.Event)
+    """Set once all that is left to judge is under way."""
     _done: Counter[str] = field(default_factory=Counter)
     _total: Counter[str] = field(default_factory=Counter)
 
@@ -104,14 +106,14 @@ class RunContext:
         self._done[step] += done
         self._total[step] += more
         self.progress.advance(step, self._done[step], self._total[step])
+        if step == "judge" and self._awaits_last_verdicts():
+            self.last_verdicts.set()
 
-    @property
-    def awaits_last_verdicts(self) -> bool:
-        """Whether all that is left to judge is under way."""
-        if not self.batches or self._done["generate"] < self._total["generate"]:
+    def _awaits_last_verdicts(self) -> bool:
+        left = self._total - self._done
+        if left["generate"] or left["judge"] >= self.settings.model.concurrency:
             return False
-        planned = sum(map(len, self.batches.values()))
-        return self._total["judge"] == planned and planned - self._done["judge"] < self.settings.model.concurrency
+        return self._total["judge"] == sum(map(len, self.batches.values()))
 
     @property
     def usage(self) -> Usage:

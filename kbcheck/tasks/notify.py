@@ -12,16 +12,13 @@ from kbcheck.reports.write import FORMATS, write_reports
 from kbcheck.tasks.context import RunContext
 from kbcheck.tasks.tracked import step
 
-_LOOK_SECONDS = 0.03
-
 
 async def rehearse(context: RunContext) -> None:
     """Load each format's libraries and templates during the wait for the last verdicts, and not after it.
 
     Any sooner, the pause would add to the bot's latencies, and send the calls that it held up in a bunch.
     """
-    while not context.awaits_last_verdicts:
-        await asyncio.sleep(_LOOK_SECONDS)
+    await context.last_verdicts.wait()
     run = context.run
     for file_format in FORMATS.values():
         with suppress(Exception):  # The real report meets the same fault, and tells of it.
