@@ -66,15 +66,26 @@ class Caller:
         """The result of the first attempt that succeeds. Raises `CallError` or `EndpointDown`."""
         async with self._slots:
             try:
-                result = await self._with_retries(attempt)
+                return await self._with_retries(attempt)
             except CallError as error:
                 raise type(error)(self._redact(str(error))) from None
             except EndpointDown as error:
                 self._stop(str(error))
                 raise type(error)(self._stop_reason) from None
-        if self._slots.locked():
-            await _give_way()
-        return result
+
+    async def give_way(self) -> None:
+        """After a call, let the waiting ones go out. Replies come in bunches, and slots idle while each is saved.
+
+        The reply is paid for, so a cancellation is put off until the task's next wait. Save the reply before that.
+        """
+        try:
+            if self._slots.locked():
+                await asyncio.sleep(_HEAD_START)
+        except asyncio.CancelledError:
+            task = asyncio.current_task()
+            assert task is not None
+            task.uncancel()
+            task.cancel()
 
     async def _with_retries(self, attempt: Callable[[], Awaitable[T]]) -> T:
         began = _now()
@@ -163,18 +174,6 @@ class Caller:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._stopped.wait()
-
-
-async def _give_way() -> None:
-    """Let waiting calls go out first. Replies come in bunches, and slots would idle while each is checked and saved."""
-    try:
-        await asyncio.sleep(_HEAD_START)
-    except asyncio.CancelledError:
-        # The reply is paid for. Its caller saves it, and is cancelled at its next wait.
-        task = asyncio.current_task()
-        assert task is not None
-        task.uncancel()
-        task.cancel()
 
 
 def raise_for_status(name: str, status: int, headers: Mapping[str, str], body: str | bytes) -> None:

@@ -84,7 +84,7 @@ def test_concurrency_is_used_and_never_exceeded():
     assert run.seconds < 8 * 0.2 * 1.05
 
 
-def test_waiting_calls_go_out_before_a_reply_is_handed_over():
+def test_waiting_calls_go_out_before_a_reply_is_saved():
     events = []
 
     async def one(caller, number):
@@ -94,7 +94,9 @@ def test_waiting_calls_go_out_before_a_reply_is_handed_over():
             await asyncio.sleep(0.2)
 
         await caller.call(attempt)
-        events.append(f"saved {number}")
+        arrived = now()
+        await caller.give_way()
+        events.append(f"saved {number} {'later' if now() > arrived else 'at once'}")
 
     async def run():
         caller = Caller("the model", CallLimits(concurrency=1), str)
@@ -102,14 +104,16 @@ def test_waiting_calls_go_out_before_a_reply_is_handed_over():
 
     with asyncio.Runner(loop_factory=VirtualLoop) as runner:
         runner.run(run())
-    assert events == ["sent 1", "sent 2", "saved 1", "saved 2"]
+    assert events == ["sent 1", "sent 2", "saved 1 later", "saved 2 at once"]
 
 
-def test_a_reply_that_has_arrived_is_handed_over_though_the_run_stops():
+def test_a_reply_that_has_arrived_is_saved_though_the_run_stops():
     saved = []
 
     async def succeed(caller):
-        saved.append(await caller.call(lambda: asyncio.sleep(0.2, "reply")))
+        reply = await caller.call(lambda: asyncio.sleep(0.2, "reply"))
+        await caller.give_way()
+        saved.append((reply, asyncio.current_task().cancelling()))
         await asyncio.sleep(1)
         saved.append("went on")
 
@@ -124,7 +128,7 @@ def test_a_reply_that_has_arrived_is_handed_over_though_the_run_stops():
 
     with asyncio.Runner(loop_factory=VirtualLoop) as runner, pytest.RaisesGroup(EndpointDown):
         runner.run(run())
-    assert saved == ["reply"]
+    assert saved == [("reply", 1)]
 
 
 @pytest.mark.parametrize("per_second", [1, 5, 50, 200])

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import time
 from itertools import count, cycle
 from pathlib import Path
 
@@ -189,3 +190,23 @@ def test_no_secret_is_stored_or_shown(url, w):
     assert "may not ask this" in everything
     password = [url.split(":")[2].partition("@")[0]] if "@" in url else []
     assert [secret for secret in (*secrets.values(), "typed-99999", *password) if secret in everything] == []
+
+
+@pytest.mark.parametrize("kind", ["generate", "judge"])
+def test_the_last_reply_before_the_credit_runs_out_is_not_paid_for_again(w, kind):
+    w.configure("model.concurrency = 1")
+
+    def one_call_of_credit(call):
+        if call.kind == kind and len(w.model.calls_of(kind)) > 1:
+            return api_error(402, "No credit.")
+        if call.kind == kind:
+            time.sleep(0.3)  # The next call is then waiting for its slot.
+
+    w.model.fault = one_call_of_credit
+    assert w.run().status == "incomplete"
+    paid = w.model.calls_of(kind)[0].prompt
+    w.model.fault = lambda call: None
+    w.model.calls.clear()
+    assert resume().status == "completed"
+    again = [call.prompt for call in w.model.calls_of(kind)]
+    assert again and paid not in again

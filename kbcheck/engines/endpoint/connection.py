@@ -114,6 +114,9 @@ class Connection:
             except _TryDialect as change:
                 fallback = change.dialect
 
+    async def give_way(self) -> None:
+        await self._caller.give_way()
+
     async def aclose(self) -> None:
         await self._client.close()
 
