@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from sqlalchemy import JSON, Connection, Index, MetaData, String, UniqueConstraint, event, text
+from sqlalchemy.orm.attributes import flag_modified
 from sqlmodel import Field, SQLModel
 
 from kbcheck.domain.articles import Importance, Layout
@@ -36,10 +37,12 @@ class Record(SQLModel):
     metadata = MetaData()
 
     def __init__(self, **values: Any) -> None:
-        # SQLModel's own fires change events for every field, which a new row has no use for, at ten times the cost.
+        # SQLModel's own inspects each factory and sets each field twice, at double the cost.
         fixed, factories = _defaults(type(self))
         made = {name: factory() for name, factory in factories.items() if name not in values}
-        vars(self).update(fixed | made | values)
+        vars(self).update(fields := fixed | made | values)
+        for name in fields:
+            flag_modified(self, name)
 
 
 @cache
@@ -166,6 +169,7 @@ _ONE_RUN = Index("one_run_an_account", "account", unique=True)
 @event.listens_for(_ONE_RUN, "before_create")
 def _only_while_running(index: Index, connection: Connection, **_: object) -> None:
     # Passing postgresql_where to the index would load that dialect for every command on SQLite too.
+    # Alembic's autogenerate doesn't see this condition, so a migration that makes the index anew must state it.
     index.dialect_options[connection.dialect.name]["where"] = text("status = 'running'")
 
 

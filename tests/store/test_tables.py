@@ -2,6 +2,8 @@ import pytest
 from sqlmodel import SQLModel
 
 from kbcheck.store.conversation_tables import Record
+from kbcheck.store.database import Database
+from kbcheck.store.tables import Quota
 
 
 @pytest.mark.parametrize("table", Record.__subclasses__())
@@ -16,3 +18,13 @@ def test_a_new_record_has_what_sqlmodel_would_give_it_and_shares_nothing(table):
         assert type(value) is type(getattr(theirs, name))
         assert field.default_factory or value == getattr(theirs, name)
         assert not isinstance(value, list | dict) or value is not getattr(other, name)
+
+
+def test_a_new_record_replaces_one_that_is_deleted_in_the_same_flush(url):
+    with Database(url) as database:
+        database.save(Quota(account="hr", day="monday", used=8))
+        with database.session() as session:
+            session.delete(session.get(Quota, ("hr", "monday")))
+            session.add(Quota(account="hr", day="monday", used=99))
+        with database.session() as session:
+            assert session.get(Quota, ("hr", "monday")).used == 99
