@@ -27,6 +27,8 @@ from kbcheck.store.tables import Article, Latest, Run, RunArticle
 
 T = TypeVar("T")
 
+_SENDING_SECONDS = 0.03
+
 
 class Stop(KbcheckError):
     """Ends a run early, with the results so far."""
@@ -107,7 +109,8 @@ class RunContext:
         self._total[step] += more
         self.progress.advance(step, self._done[step], self._total[step])
         if step == "judge" and self._awaits_last_verdicts():
-            self.last_verdicts.set()
+            # The calls that `more` announces have yet to go out.
+            asyncio.get_running_loop().call_later(_SENDING_SECONDS if more else 0, self.last_verdicts.set)
 
     def _awaits_last_verdicts(self) -> bool:
         left = self._total - self._done
