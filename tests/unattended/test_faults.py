@@ -197,10 +197,10 @@ def test_the_last_reply_before_the_credit_runs_out_is_not_paid_for_again(w, kind
     w.configure("model.concurrency = 1")
 
     def one_call_of_credit(call):
-        if call.kind == kind and len(w.model.calls_of(kind)) > 1:
-            return api_error(402, "No credit.")
-        if call.kind == kind:
-            time.sleep(0.3)  # The next call is then waiting for its slot.
+        if call.kind != kind:
+            return None
+        time.sleep(0.3 if (is_first := len(w.model.calls_of(kind)) == 1) else 0)  # The next call waits for the slot.
+        return None if is_first else api_error(402, "No credit.")
 
     w.model.fault = one_call_of_credit
     assert w.run().status == "incomplete"
