@@ -109,8 +109,9 @@ def cores():
         rows = [
             row | {"expected": "Ask the front office for a new badge", "response": reworded} for row in questions(200)
         ]
-        (b.folder / "rows.json").write_text(json.dumps(rows))
-        timed = b.kbcheck("grade", "rows.json", env={"KBCHECK_MODEL__ENGINE": "embedded"})
+        for some in (rows[:1], rows):  # The first downloads the model, where it isn't cached.
+            (b.folder / "rows.json").write_text(json.dumps(some))
+            timed = b.kbcheck("grade", "rows.json", env={"KBCHECK_MODEL__ENGINE": "embedded"})
         print(f"{timed.seconds:.1f} s, with {timed.cpu_seconds / timed.seconds:.1f} of {os.cpu_count()} cores busy")
 
 
