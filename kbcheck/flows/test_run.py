@@ -1,9 +1,7 @@
 """The test run, step by step. Every front and every deployment runs this."""
 
 import asyncio
-from collections.abc import Coroutine
-from itertools import accumulate
-from typing import Any
+from itertools import chain
 
 from kbcheck.domain.errors import InputError, Refused
 from kbcheck.questions.selection import budget_of
@@ -17,11 +15,6 @@ from kbcheck.tasks.judge import judge
 from kbcheck.tasks.plan import new_plan, plan
 from kbcheck.tasks.rank import needs_rank, rank
 
-_GAP = 0.02
-"""Started together, all articles would be set up before the first of them reached the model or the bot."""
-_PACE = 0.005
-"""Seconds a planned question, about our own work on it. All at once, a quick bot's replies would hold up the model."""
-
 
 async def test_run() -> None:
     context = current()
@@ -34,11 +27,9 @@ async def test_run() -> None:
     context.count("generate", more=len(waiting))
     # Enough batches to keep the bot busy, though each had one question. Setting up more would only delay those.
     turns = asyncio.Semaphore(context.bot_settings.concurrency + 1)
-    ahead = accumulate((len(unasked(entries)) for entries in context.batches.values()), initial=0)
-    planned = [_ask_and_judge(batch, turns, after=n * _PACE) for batch, n in zip(context.batches, ahead, strict=False)]
-    articles = side_by_side((_test_article(path, turns) for path in waiting), gap=_GAP)
-    work: list[Coroutine[Any, Any, object]] = [*planned, articles]
-    await side_by_side(work)
+    planned = (_ask_and_judge(batch, turns) for batch in list(context.batches))
+    # Started together, all would be set up before the first of them reached the model or the bot.
+    await side_by_side(chain(planned, (_test_article(path, turns) for path in waiting)), lull=context.lull)
     await aggregate()
 
 
@@ -57,9 +48,8 @@ async def _test_article(path: str, turns: asyncio.Semaphore) -> None:
         await _ask_and_judge(path, turns)
 
 
-async def _ask_and_judge(batch: str, turns: asyncio.Semaphore, *, after: float = 0) -> None:
+async def _ask_and_judge(batch: str, turns: asyncio.Semaphore) -> None:
     if unasked(current().batches[batch]):
-        await asyncio.sleep(after)
         async with turns:
             await ask(batch)
     await judge(batch)

@@ -1,6 +1,6 @@
 """Keeps an article's active questions within its budget, having more written only where there is room."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -31,6 +31,8 @@ class Stock:
     budget: int
     save: Callable[..., None]
     """Called with records as soon as a model's work is in them."""
+    lull: Callable[[], Awaitable[None]]
+    """Awaited before a reply's drafts are checked, which takes the processor for a while."""
     warnings: list[str] = field(default_factory=list)
     explored: list[Stored] = field(default_factory=list)
 
@@ -45,7 +47,7 @@ class Stock:
     @cached_property
     def _writer(self) -> Writer:
         text = ArticleText.load(self.database, self.article)
-        return Writer(self.engine, self.article, text, self.scope, self.questions, self._save)
+        return Writer(self.engine, self.article, text, self.scope, self.questions, self._save, self.lull)
 
     @property
     def active(self) -> list[Stored]:

@@ -41,6 +41,7 @@ class Writer:
     scope: str
     questions: list[Stored]
     save: Callable[[], None]
+    lull: Callable[[], Awaitable[None]]
     dropped: list[Draft] = field(default_factory=list)
     """What the filters refused in the last round."""
 
@@ -119,7 +120,14 @@ class Writer:
             return True
 
         async def call(number: int, brief: Brief, share: int) -> None:
-            drafts, kept = await self.engine.generate(brief), 0
+            drafts = await self.engine.generate(brief)
+            try:
+                await self.lull()
+            finally:  # They are paid for, so a run that is stopped keeps them too.
+                take(drafts, number, brief, share)
+
+        def take(drafts: Sequence[Draft], number: int, brief: Brief, share: int) -> None:
+            kept = 0
             for rank, draft in enumerate(drafts):
                 # The best of each call comes first, so that a smaller budget still spreads over the article.
                 position = first + rank * len(briefs) + number

@@ -24,6 +24,7 @@ from kbcheck.store.database import Database
 from kbcheck.store.latest import as_previous, latest_results
 from kbcheck.store.runs import Entry
 from kbcheck.store.tables import Article, Latest, Run, RunArticle
+from kbcheck.tasks.lull import Lull
 
 T = TypeVar("T")
 
@@ -60,6 +61,7 @@ class RunContext:
     plans: dict[str, RunArticle] = field(default_factory=dict)
     batches: dict[str, list[Entry]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    lull: Lull = field(default_factory=Lull)
     last_verdicts: asyncio.Event = field(default_factory=asyncio.Event)
     """Set once all that is left to judge is under way."""
     _done: Counter[str] = field(default_factory=Counter)
@@ -144,15 +146,15 @@ def start(context: RunContext, work: Callable[[], Coroutine[Any, Any, T]]) -> as
     return asyncio.create_task(within())
 
 
-async def side_by_side(work: Iterable[Coroutine[Any, Any, T]], *, gap: float = 0) -> list[T]:
-    """Await all at once, starting them `gap` seconds apart. The first failure cancels the rest, and is raised."""
+async def side_by_side(work: Iterable[Coroutine[Any, Any, T]], *, lull: Lull | None = None) -> list[T]:
+    """Await all at once, starting each at a `lull` if given. The first failure cancels the rest, and is raised."""
     tasks = []
     try:
         async with asyncio.TaskGroup() as group:
             for coroutine in work:
                 tasks.append(group.create_task(coroutine))
-                if gap:
-                    await asyncio.sleep(gap)
+                if lull:
+                    await lull.wait()
     except BaseExceptionGroup as failures:
         raise failures.exceptions[0] from None
     return [task.result() for task in tasks]

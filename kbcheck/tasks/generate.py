@@ -59,7 +59,7 @@ async def _restock(context: RunContext, planned: RunArticle) -> Stock | None:
     if (budget := budget_of(article, settings)) is None:
         return None
     scope = settings.rule_for(article.path).scope or ""
-    stock = Stock(context.database, context.engine, article, scope, budget, context.lease.save)
+    stock = Stock(context.database, context.engine, article, scope, budget, context.lease.save, context.lull.wait)
     room = planned.allowance if planned.cut else budget
     context.check_cost()
     try:
