@@ -7,7 +7,7 @@ from sqlmodel import col, func, select
 
 from kbcheck.domain.questions import Draft
 from kbcheck.store.database import Database
-from kbcheck.store.tables import Latest, Question, QuestionRevision, Record
+from kbcheck.store.tables import Latest, Question, QuestionRevision, Record, RunItem
 
 
 @dataclass(slots=True)
@@ -92,6 +92,13 @@ def open_in_article(database: Database, article_id: str) -> set[str]:
     statement = select(Latest.question_id).join(Question).where(Question.article_id == article_id, col(Latest.open))
     with database.session() as session:
         return set(session.exec(statement))
+
+
+def never_planned(database: Database, article_id: str) -> set[str]:
+    """The ids of an article's questions that no run has had. A pruned run leaves its last results behind."""
+    unseen = (~select(table).where(table.question_id == Question.id).exists() for table in (RunItem, Latest))
+    with database.session() as session:
+        return set(session.exec(select(Question.id).where(Question.article_id == article_id, *unseen)))
 
 
 def current_facts(database: Database, account: str) -> dict[str, str]:

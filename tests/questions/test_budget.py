@@ -7,8 +7,11 @@ import pytest
 from kbcheck.api import review, runs
 from kbcheck.domain.runs import RunRequest
 from kbcheck.flows.execute import Hooks, execute
+from kbcheck.store.database import Database
+from kbcheck.store.questions import of_account
 from tests.questions.steps import begin, budget, calls, cause, ids, reviewed
 from tests.support.endpoint import api_error
+from tests.support.installation import resume
 from tests.support.world import BENEFITS, about
 
 THINGS = "anchor bicycle camera drill easel flute globe hammer inkwell jigsaw kettle ladder".split()  # noqa: SIM905
@@ -25,6 +28,11 @@ def handbook(things=THINGS, filler=0):
 
 def unasked(report):
     return [thing for thing in THINGS if not any(thing in result.question for result in report.results)]
+
+
+def questions_of(w):
+    with Database(w.settings.database_url) as database:
+        return of_account(database, w.settings.account)
 
 
 def price(thing):
@@ -146,6 +154,21 @@ def test_explore_finds_every_fact_of_one_long_paragraph_and_follows_their_edits(
     w.edit("plan.md", explored[0].expected, "$99")
     (result,) = w.run().results
     assert (result.question_id, result.scored, cause(result)) == (explored[0].question_id, True, "stale")
+
+
+@pytest.mark.parametrize("then", [lambda w: resume(), lambda w: w.run()], ids=["a resume", "a new run"])
+def test_explored_questions_written_before_a_stop_are_asked_after_it(w, then):
+    budget(w, 1)
+    begin(w, handbook(filler=50))
+    budget(w, 1, "explore = 6\nmodel.concurrency = 1")
+    w.model.fault = lambda call: api_error(402, "No credit.") if calls(w) > 1 else None
+    assert w.run().status == "incomplete"
+    written = {stored.question.id for stored in questions_of(w) if stored.question.origin == "explored"}
+
+    w.model.fault = None
+    asked = {result.question_id for result in then(w).results if result.explored}
+    assert (len(written) > 0, written < asked, len(asked)) == (True, True, 6)
+    assert not asked & ids(w.run())
 
 
 def test_a_failure_while_exploring_costs_no_regular_question(w):
