@@ -82,10 +82,7 @@ class Caller:
             if self._slots.locked():
                 await asyncio.sleep(_HEAD_START)
         except asyncio.CancelledError:
-            task = asyncio.current_task()
-            assert task is not None
-            task.uncancel()
-            task.cancel()
+            put_off_cancellation()
 
     async def _with_retries(self, attempt: Callable[[], Awaitable[T]]) -> T:
         began = _now()
@@ -174,6 +171,14 @@ class Caller:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._stopped.wait()
+
+
+def put_off_cancellation() -> None:
+    """Call this in place of raising a caught `CancelledError`, which the task's next wait then raises."""
+    task = asyncio.current_task()
+    assert task is not None
+    task.uncancel()
+    task.cancel()
 
 
 def raise_for_status(name: str, status: int, headers: Mapping[str, str], body: str | bytes) -> None:

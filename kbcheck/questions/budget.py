@@ -11,7 +11,7 @@ from kbcheck.questions.revising import Reviser
 from kbcheck.questions.text import ArticleText
 from kbcheck.questions.writing import Writer
 from kbcheck.store.database import Database
-from kbcheck.store.questions import Stored, never_planned, of_article, open_in_article, records
+from kbcheck.store.questions import Stored, left_to_explore, of_article, open_in_article, records
 from kbcheck.store.tables import Article
 
 REPLACED = "It was replaced by --regenerate."
@@ -98,24 +98,14 @@ class Stock:
 
     async def explore(self, count: int) -> None:
         """A failure here costs only the questions that are still to be written."""
-        known, left_over = len(self.questions), self._left_over()[:count]
+        known, unasked = len(self.questions), left_to_explore(self.database, self.article.id)
+        left_over = [stored for stored in self.questions if stored.question.id in unasked][:count]
         try:
             await self._writer.explore(count - len(left_over), _FIRST_ROUNDS)
         except CallError as error:
             self.warnings.append(f"Not all questions to explore it could be written: {error}")
         self.explored = [*left_over, *self.questions[known:]]
         self._save()
-
-    def _left_over(self) -> list[Stored]:
-        """What a run wrote to explore, and was stopped before it could ask."""
-        unseen = never_planned(self.database, self.article.id)
-        return [
-            stored
-            for stored in self.questions
-            if (question := stored.question).id in unseen
-            and (question.origin, question.life) == ("explored", "dormant")
-            and not question.outdated
-        ]
 
     def _save(self) -> None:
         self.save(self.article, *records(self.questions))

@@ -7,7 +7,7 @@ from sqlmodel import col, func, select
 
 from kbcheck.domain.questions import Draft
 from kbcheck.store.database import Database
-from kbcheck.store.tables import Latest, Question, QuestionRevision, Record, RunItem
+from kbcheck.store.tables import Attempt, Latest, Question, QuestionRevision, Record, RunItem
 
 
 @dataclass(slots=True)
@@ -94,11 +94,12 @@ def open_in_article(database: Database, article_id: str) -> set[str]:
         return set(session.exec(statement))
 
 
-def never_planned(database: Database, article_id: str) -> set[str]:
-    """The ids of an article's questions that no run has had. A pruned run leaves its last results behind."""
-    unseen = (~select(table).where(table.question_id == Question.id).exists() for table in (RunItem, Latest))
+def left_to_explore(database: Database, article_id: str) -> set[str]:
+    """The ids of the questions that a run wrote to explore an article, and was stopped before it could ask."""
+    asked = select(Attempt).join(RunItem).where(RunItem.question_id == Question.id).exists()
+    waiting = (Question.origin == "explored", Question.life == "dormant", ~col(Question.outdated), ~asked)
     with database.session() as session:
-        return set(session.exec(select(Question.id).where(Question.article_id == article_id, *unseen)))
+        return set(session.exec(select(Question.id).where(Question.article_id == article_id, *waiting)))
 
 
 def current_facts(database: Database, account: str) -> dict[str, str]:

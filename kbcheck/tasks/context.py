@@ -29,6 +29,8 @@ from kbcheck.tasks.lull import Lull
 T = TypeVar("T")
 
 _SENDING_SECONDS = 0.03
+_LONGEST_GAP = 0.1
+"""Between two starts. A bot that is an async function can keep the loop busy for as long as it answers."""
 
 
 class Stop(KbcheckError):
@@ -154,7 +156,7 @@ async def side_by_side(work: Iterable[Coroutine[Any, Any, T]], *, lull: Lull | N
             for coroutine in work:
                 tasks.append(group.create_task(coroutine))
                 if lull:
-                    await lull.wait()
+                    await lull.wait(_LONGEST_GAP)
     except BaseExceptionGroup as failures:
         raise failures.exceptions[0] from None
     return [task.result() for task in tasks]

@@ -1,5 +1,6 @@
 """Step 3: bring an article's questions up to date, and add them to the run's plan."""
 
+import asyncio
 from dataclasses import asdict
 
 from kbcheck.domain.errors import CallError
@@ -72,6 +73,7 @@ async def _restock(context: RunContext, planned: RunArticle) -> Stock | None:
         note = ArticleNote(planned.path, article.name, error=f"Its questions could not be written: {error}")
         planned.note = asdict(note)
         return None
+    await asyncio.sleep(0)  # A cancellation that the writer put off ends the step here.
     context.count("generate", done=1)
     return stock
 

@@ -5,7 +5,6 @@ import time
 from contextlib import suppress
 
 _LOOK_SECONDS = 0.002
-_LONGEST_WAIT = 5.0
 
 
 class Lull:
@@ -14,10 +13,10 @@ class Lull:
     def __init__(self) -> None:
         self._queue = asyncio.Lock()
 
-    async def wait(self) -> None:
-        """Return, one caller at a time, when the event loop has nothing else to do, or after a few seconds."""
+    async def wait(self, at_most: float = 5.0) -> None:
+        """Return, one caller at a time, when the event loop has nothing else to do, or after `at_most` seconds."""
         with suppress(TimeoutError):
-            async with asyncio.timeout(_LONGEST_WAIT), self._queue:
+            async with asyncio.timeout(at_most), self._queue:
                 while await _is_busy():
                     pass
 

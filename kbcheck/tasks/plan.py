@@ -9,7 +9,7 @@ from kbcheck.questions.given import Given, register
 from kbcheck.questions.selection import budget_of, by_importance, is_pending, share_out
 from kbcheck.questions.writing import is_explored
 from kbcheck.store.articles import last_tested
-from kbcheck.store.questions import Stored, active_counts, records, without_article
+from kbcheck.store.questions import Stored, active_counts, left_to_explore, records, without_article
 from kbcheck.store.runs import Entry
 from kbcheck.store.tables import Article, RunArticle, RunItem
 from kbcheck.tasks.context import RunContext, current
@@ -47,7 +47,7 @@ async def plan() -> int:
 
     granted = context.reserve(len(asks) + sum(wanted.values()) + explore)
     allowances = share_out(wanted, max(0, granted - len(asks)))
-    exploring = _spread(max(0, granted - len(asks) - sum(wanted.values())), articles, wanted)
+    exploring = _spread(context, max(0, granted - len(asks) - sum(wanted.values())), articles, wanted)
     left_out = context.run.left_out = list(context.run.left_out)
     if len(asks) > granted:
         cut = sum(map(len, asks[granted:]))
@@ -145,11 +145,16 @@ def _wanted(context: RunContext, article: Article, active: int) -> int:
     return min(budget, active) if settled else budget
 
 
-def _spread(count: int, articles: Sequence[Article], wanted: dict[str, int]) -> Counter[str]:
+def _spread(context: RunContext, count: int, articles: Sequence[Article], wanted: dict[str, int]) -> Counter[str]:
     """Give each question to explore to the article with the most text for each question that it has had."""
     given: Counter[str] = Counter()
+    most = {
+        article.path: len(left_to_explore(context.database, article.id)) if is_explored(article) else count
+        for article in articles
+        if count and wanted[article.path]
+    }
     for _ in range(count):
-        candidates = [article for article in articles if wanted[article.path] and not is_explored(article)]
+        candidates = [article for article in articles if given[article.path] < most.get(article.path, 0)]
         if not candidates:
             break
         roomiest = max(candidates, key=lambda a: a.size / (wanted[a.path] + len(a.explored) + given[a.path]))

@@ -1,13 +1,13 @@
 """Work that waits for a lull goes last, does go, and loses nothing to a stop."""
 
 import asyncio
-import threading
 import time
 
-from kbcheck.domain.runs import RunRequest
-from kbcheck.flows.execute import Hooks, execute
-from kbcheck.tasks import lull
-from tests.support.installation import resume
+from kbcheck.tasks.context import side_by_side
+from kbcheck.tasks.lull import Lull
+from tests.support.endpoint import generate
+from tests.support.installation import outcome, resume
+from tests.support.stops import stop_at_lull
 from tests.support.world import BENEFITS
 
 
@@ -18,55 +18,46 @@ async def compute(seconds):
     await asyncio.sleep(0)
 
 
-def test_waiters_go_in_turn_after_the_other_work(monkeypatch):
-    monkeypatch.setattr(lull, "_LONGEST_WAIT", 600)
+def test_waiters_go_in_turn_after_the_other_work():
     done = []
 
     async def work(name, steps, gate=None):
         if gate:
-            await gate.wait()
+            await gate.wait(600)
         for _ in range(steps):
             await compute(0.005)
         done.append(name)
 
     async def main():
-        gate = lull.Lull()
+        gate = Lull()
         await asyncio.gather(work("second", 5, gate), work("third", 1, gate), work("first", 20))
 
     asyncio.run(main())
     assert done == ["first", "second", "third"]
 
 
-def test_a_loop_that_never_rests_starves_no_waiter(monkeypatch):
-    monkeypatch.setattr(lull, "_LONGEST_WAIT", 0.05)
+def test_work_starts_though_the_loop_never_rests():
+    steps = []
 
-    async def main():
-        waiter = asyncio.create_task(lull.Lull().wait())
-        for _ in range(2000):
-            await compute(0.005)
-            if waiter.done():
-                return waiter.exception()
-        return "starved"
+    async def busy():
+        while "started" not in steps and len(steps) < 400:
+            steps.append(await compute(0.005))
 
-    assert asyncio.run(main()) is None
+    async def start():
+        steps.append("started")
+
+    asyncio.run(side_by_side([busy(), start()], lull=Lull()))
+    assert 2 < steps.index("started") < 400
 
 
-def test_a_stop_keeps_the_questions_that_waited_for_a_lull(w, monkeypatch):
+def test_a_stop_at_a_lull_costs_no_call_and_changes_no_result(w):
     w.write("plan.md", BENEFITS)
     w.publish()
-    cancel = threading.Event()
+    w.model.handlers["generate"] = lambda call: {"questions": generate(call)["questions"][:2]}
+    stop_at_lull(w)
+    resumed, paid = resume(), len(w.model.calls_of("generate"))
 
-    async def stopped_while_waiting(self):
-        if w.model.calls_of("generate"):
-            cancel.set()
-            await asyncio.sleep(60)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(lull.Lull, "wait", stopped_while_waiting)
-        assert asyncio.run(execute(w.settings, RunRequest(), Hooks(cancel=cancel))).status == "cancelled"
-    paid = {call.prompt for call in w.model.calls_of("generate")}
+    w.configure('account = "clean"')
     w.model.calls.clear()
-
-    report = resume()
-    assert (report.status, len(report.results) > 0) == ("completed", True)
-    assert paid and not paid & {call.prompt for call in w.model.calls_of("generate")}
+    assert (outcome(resumed), paid) == (outcome(w.run()), len(w.model.calls_of("generate")))
+    assert (resumed.status, len(resumed.results) > 0) == ("completed", True)

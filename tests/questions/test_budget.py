@@ -1,6 +1,7 @@
 """Budgets, changed passages ahead of the rest, --regenerate, failing calls and `explore`."""
 
 import asyncio
+from itertools import chain
 
 import pytest
 
@@ -12,6 +13,7 @@ from kbcheck.store.questions import of_account
 from tests.questions.steps import begin, budget, calls, cause, ids, reviewed
 from tests.support.endpoint import api_error
 from tests.support.installation import resume
+from tests.support.stops import stop_at_bot, stop_at_lull
 from tests.support.world import BENEFITS, about
 
 THINGS = "anchor bicycle camera drill easel flute globe hammer inkwell jigsaw kettle ladder".split()  # noqa: SIM905
@@ -169,6 +171,20 @@ def test_explored_questions_written_before_a_stop_are_asked_after_it(w, then):
     asked = {result.question_id for result in then(w).results if result.explored}
     assert (len(written) > 0, written < asked, len(asked)) == (True, True, 6)
     assert not asked & ids(w.run())
+
+
+@pytest.mark.parametrize("stop", [stop_at_lull, stop_at_bot])
+def test_explored_questions_left_over_are_asked_once_within_each_runs_share(w, stop):
+    budget(w, 1)
+    begin(w, handbook(THINGS[:7]))
+    budget(w, 1, "explore = 6")
+    stop(w)
+    rejected, *left = (stored.question.id for stored in questions_of(w) if stored.question.origin == "explored")
+    review.reject_question(w.settings, rejected)
+
+    budget(w, 1, "explore = 2")
+    asked = [[result.question_id for result in w.run().results if result.explored] for _ in range(4)]
+    assert (list(map(len, asked)), sorted(chain(*asked))) == ([2, 2, 1, 0], sorted(left))
 
 
 def test_a_failure_while_exploring_costs_no_regular_question(w):
