@@ -4,8 +4,10 @@ import asyncio
 import threading
 from unittest.mock import patch
 
+from kbcheck.api import runs
+from kbcheck.bots.base import TRIAL_QUESTION
 from kbcheck.domain.runs import RunRequest
-from kbcheck.flows.execute import Hooks, execute
+from kbcheck.flows.execute import Hooks
 from kbcheck.tasks.lull import Lull
 
 
@@ -26,7 +28,7 @@ def stop_at_bot(w):
     cancel = threading.Event()
 
     async def bot(question):
-        return "Benefits." if question == "What can you help me with?" else await _stall(cancel)
+        return "Benefits." if question == TRIAL_QUESTION else await _stall(cancel)
 
     _run(w, Hooks(cancel=cancel, bot_function=bot))
 
@@ -37,4 +39,4 @@ async def _stall(cancel):
 
 
 def _run(w, hooks):
-    assert asyncio.run(execute(w.settings, RunRequest(), hooks)).status == "cancelled"
+    assert runs.start(w.settings, RunRequest(), hooks).status == "cancelled"

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from kbcheck.api import runs
+from kbcheck.bots.base import TRIAL_QUESTION
 from kbcheck.config.load import load_settings
 from kbcheck.domain.runs import RunRequest
 from kbcheck.domain.text import sentences, terms
@@ -78,7 +79,7 @@ class World:
     def asked(self):
         """The questions that the bot got, without the trial one that starts each run."""
         questions = [request.json["question"] for request in self.bot.requests]
-        return [question for question in questions if question != "What can you help me with?"]
+        return [question for question in questions if question != TRIAL_QUESTION]
 
     def configure(self, extra=""):
         """Write kbcheck.toml. `extra` holds dotted keys, such as `limits.questions_per_day = 5`."""
