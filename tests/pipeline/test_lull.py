@@ -51,6 +51,8 @@ def test_work_starts_though_the_loop_never_rests():
 
 
 def test_a_stop_at_a_lull_costs_no_call_and_changes_no_result(w):
+    for article in list(w.folder.rglob("*.md")):
+        article.unlink()  # Another article's call could be in flight at the stop, and a resume rightly repeats that.
     w.write("plan.md", BENEFITS)
     w.publish()
     w.model.handlers["generate"] = lambda call: {"questions": generate(call)["questions"][:2]}
