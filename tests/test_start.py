@@ -5,11 +5,22 @@ import gc
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import kbcheck.flows.execute  # noqa: F401
 from kbcheck.domain.patterns import LazyPattern, compile_later
+from tests.support.world import world
+
+# A module that only the SDK's unused types bring in.
+UNUSED = "openai.types.responses.response"
+
+
+def python(code, *arguments):
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout.splitlines()
 
 
 def test_a_pattern_is_compiled_at_its_first_use():
@@ -33,5 +44,37 @@ from kbcheck.store.database import Database
 Database("sqlite:///new.db").close()
 print(sorted({"sqlalchemy.dialects.sqlite", "sqlalchemy.dialects.postgresql", "alembic", "prefect"} & set(sys.modules)))
 """
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert done.stdout.strip() == "['sqlalchemy.dialects.sqlite']"
+    assert python(code) == ["['sqlalchemy.dialects.sqlite']"]
+
+
+@pytest.mark.parametrize("own_code", [False, True])
+def test_a_run_leaves_out_the_sdks_unused_types_unless_the_bot_is_a_users_code(own_code):
+    code = f"""
+import atexit, sys
+from kbcheck.cli.main import main
+atexit.register(lambda: print("openai" in sys.modules, {UNUSED!r} in sys.modules))
+main()
+"""
+    with world() as w:
+        Path("mine.py").write_text("def ask(question):\n    return 'It is $30.'\n")
+        w.configure('bots.mine.function = "mine:ask"' if own_code else "")
+        said = python(code, "run", "--bot", "mine" if own_code else "default")
+        assert w.model.calls_of("judge")
+    assert said[-1] == f"True {own_code}"
+
+
+def test_the_sdks_types_are_all_there_at_their_first_use():
+    code = f"""
+import sys
+from kbcheck.cli.start import put_off_sdk_types
+if sys.argv[1] == "late":
+    put_off_sdk_types()
+import openai
+print(hasattr(openai.types, "batch"), {UNUSED!r} in sys.modules)
+from openai.types.responses import Response
+print(Response.model_construct(id="a").id, openai.types.Model.__name__, hasattr(openai.types, "Nothing"))
+print(sorted(vars(openai.types)), sorted(vars(openai.types.responses)))
+"""
+    late, usual = python(code, "late"), python(code, "usual")
+    assert (late[:2], usual[0]) == (["True False", "a Model False"], "True True")
+    assert late[1:] == usual[1:]

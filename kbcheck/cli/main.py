@@ -1,8 +1,6 @@
 """The `kbcheck` command: one line for each group of commands, and the one place where errors become exit codes."""
 
-import atexit
 import errno
-import gc
 import importlib
 import io
 import os
@@ -12,6 +10,7 @@ from typing import NoReturn
 
 import typer
 
+from kbcheck.cli.start import spare_imports_the_collector
 from kbcheck.domain.errors import KbcheckError, StorageError
 
 _GROUPS = (
@@ -32,21 +31,8 @@ for _group in _GROUPS:
     app.add_typer(importlib.import_module(f"kbcheck.cli.{_group}").commands)
 
 
-def _spare_imports_the_collector() -> None:
-    """Imports make many objects and little garbage. Not scanning them, also at exit, saves a third of the start-up."""
-
-    def at_first_collection(*_: object) -> None:
-        gc.callbacks.remove(at_first_collection)
-        gc.freeze()
-        gc.set_threshold(50_000, 20, 20)
-
-    gc.set_threshold(400_000)
-    gc.callbacks.append(at_first_collection)
-    atexit.register(gc.freeze)
-
-
 def main() -> None:
-    _spare_imports_the_collector()
+    spare_imports_the_collector()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A pipe on Windows, or an old locale, lacks most characters that a bot can send.
         sys.stdout.reconfigure(errors="replace")

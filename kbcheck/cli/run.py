@@ -19,6 +19,7 @@ from kbcheck.cli.common import (
     say,
     settings_with_gates,
 )
+from kbcheck.cli.start import put_off_sdk_types
 from kbcheck.domain.errors import InputError
 from kbcheck.service.signals import stop_signal
 
@@ -112,4 +113,6 @@ def run_and_exit(settings: "Settings", request: "RunRequest", *, resume: str | N
         from kbcheck.api.suites import every_check_must_pass
 
         settings = every_check_must_pass(settings)
+    if not any(bot.function for bot in (settings.bot, *settings.bots.values())):
+        put_off_sdk_types()
     exit_by_gates(run_and_show(settings, request, resume=resume), settings.gates)
