@@ -13,8 +13,8 @@ import kbcheck.flows.execute  # noqa: F401
 from kbcheck.domain.patterns import LazyPattern, compile_later
 from tests.support.world import world
 
-# A module that only the SDK's unused types bring in.
-UNUSED = "openai.types.responses.response"
+# For each of the SDK's unused packages, a module that only it brings in.
+LOADED = '"openai.types.model" in sys.modules, "openai.types.responses.response" in sys.modules'
 
 
 def python(code, *arguments):
@@ -47,20 +47,23 @@ print(sorted({"sqlalchemy.dialects.sqlite", "sqlalchemy.dialects.postgresql", "a
     assert python(code) == ["['sqlalchemy.dialects.sqlite']"]
 
 
-@pytest.mark.parametrize("own_code", [False, True])
-def test_a_run_leaves_out_the_sdks_unused_types_unless_the_bot_is_a_users_code(own_code):
+@pytest.mark.parametrize(("bot", "own_code"), [("default", False), ("default", True), ("mine", True)])
+def test_a_run_leaves_out_the_sdks_unused_types_unless_the_bot_is_a_users_code(bot, own_code):
     code = f"""
 import atexit, sys
 from kbcheck.cli.main import main
-atexit.register(lambda: print("openai" in sys.modules, {UNUSED!r} in sys.modules))
+atexit.register(lambda: print("openai" in sys.modules, {LOADED}))
 main()
 """
     with world() as w:
         Path("mine.py").write_text("def ask(question):\n    return 'It is $30.'\n")
-        w.configure('bots.mine.function = "mine:ask"' if own_code else "")
-        said = python(code, "run", "--bot", "mine" if own_code else "default")
+        if own_code:
+            section = "bot" if bot == "default" else f"bots.{bot}"
+            settings = Path("kbcheck.toml")
+            settings.write_text(re.sub("bot.url = .*", f'{section}.function = "mine:ask"', settings.read_text()))
+        said = python(code, "run", "--bot", bot)
         assert w.model.calls_of("judge")
-    assert said[-1] == f"True {own_code}"
+    assert said[-1] == f"True {own_code} {own_code}"
 
 
 def test_the_sdks_types_are_all_there_at_their_first_use():
@@ -70,11 +73,12 @@ from kbcheck.cli.start import put_off_sdk_types
 if sys.argv[1] == "late":
     put_off_sdk_types()
 import openai
-print(hasattr(openai.types, "batch"), {UNUSED!r} in sys.modules)
+print(hasattr(openai.types, "batch"), {LOADED})
 from openai.types.responses import Response
-print(Response.model_construct(id="a").id, openai.types.Model.__name__, hasattr(openai.types, "Nothing"))
+print(hasattr(openai.types, "a.model"))
+print(Response.model_construct(id="a").id, openai.types.Model.__name__)
 print(sorted(vars(openai.types)), sorted(vars(openai.types.responses)))
 """
     late, usual = python(code, "late"), python(code, "usual")
-    assert (late[:2], usual[0]) == (["True False", "a Model False"], "True True")
+    assert (late[:3], usual[0]) == (["True False False", "False", "a Model"], "True True True")
     assert late[1:] == usual[1:]

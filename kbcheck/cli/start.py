@@ -47,8 +47,8 @@ class _LateLoader(SourceFileLoader):
 
     def exec_module(self, module: ModuleType) -> None:
         def find(name: str) -> object:
-            # A half-loaded module may ask for its sibling, and the package would then ask for that module's names.
-            if PathFinder.find_spec(inner := f"{module.__name__}.{name}", module.__path__):
+            # Running the package for a half-loaded module's `from . import sibling` would be a circular import.
+            if name.isidentifier() and PathFinder.find_spec(inner := f"{module.__name__}.{name}", module.__path__):
                 return import_module(inner)
             del vars(module)["__getattr__"]
             SourceFileLoader.exec_module(self, module)
