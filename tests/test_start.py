@@ -3,24 +3,17 @@
 import copy
 import gc
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 import kbcheck.flows.execute  # noqa: F401
 from kbcheck.domain.patterns import LazyPattern, compile_later
+from tests.support.cli import python
 from tests.support.world import world
 
 # For each of the SDK's unused packages, a module that only it brings in.
 LOADED = '"openai.types.model" in sys.modules, "openai.types.responses.response" in sys.modules'
-
-
-def python(code, *arguments):
-    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout.splitlines()
 
 
 def test_a_pattern_is_compiled_at_its_first_use():

@@ -34,7 +34,7 @@ async def to_the_end(calls: Iterable[Awaitable[None]]) -> None:
 
 @dataclass
 class Writer:
-    """Adds to `questions`, and saves them as each call returns."""
+    """Adds to `questions`, and saves each call's at the first lull after it returns."""
 
     engine: Engine
     article: Article

@@ -1,12 +1,11 @@
 import io
 import json
 import logging
-import subprocess
-import sys
 import threading
 
 from kbcheck.config.load import load_settings
 from kbcheck.notifications.send import notify_run, send_alert
+from tests.support.cli import python
 from tests.support.http import RESET, Response, serve
 from tests.support.reports import full_report, hostile_report, report
 
@@ -78,5 +77,4 @@ from kbcheck.notifications.send import notify_run, send_alert
 print(notify_run(Settings(), None), send_alert(Settings(), "a", "b"))
 print({"apprise", "smtplib", "jinja2", "xlsxwriter"} & set(sys.modules))
 """
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    assert done.stdout == "[] []\nset()\n"
+    assert python(code) == ["[] []", "set()"]

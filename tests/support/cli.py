@@ -18,3 +18,10 @@ def kbcheck(*args, env=None, timeout=240):
     )
     assert "Traceback" not in done.stderr, done.stderr
     return done
+
+
+def python(code, *arguments):
+    """The lines that `code` prints in a new interpreter, where nothing is imported yet."""
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout.splitlines()
