@@ -111,7 +111,9 @@ class Deployments:
         except (DeploymentApplyError, PrefectHTTPStatusError) as error:
             reason = self._settings.redact(str(error).partition("\n")[0])
             raise EndpointDown(f"Prefect didn't take the deployment {flow.name}/{name}: {reason}") from None
-        self._api.call("PATCH", f"/deployments/{deployment_id}", {"parameter_openapi_schema": self._form(flow)})
+        # Prefect's client leaves out a pool of None, and an earlier pool's workers would then go on taking the runs.
+        changes = {"parameter_openapi_schema": self._form(flow), "work_pool_name": pool}
+        self._api.call("PATCH", f"/deployments/{deployment_id}", changes)
 
     def _form(self, flow: DeployedFlow) -> dict[str, Any]:
         """With the bots as a list to choose from, so that Prefect refuses anything else before it stores it."""

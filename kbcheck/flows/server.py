@@ -63,7 +63,7 @@ def client_environment(api: PrefectApi, home: Path) -> dict[str, str]:
 
 @contextmanager
 def own_server(home: Path, host: str, port: int, password: str, *, temporary: bool = False) -> Iterator[Server]:
-    """Start a server without waiting for it. A temporary one has no UI, schedules or automations."""
+    """Start a server without waiting for it. A temporary one has no UI and schedules nothing."""
     api, log = PrefectApi(f"{address(host, port)}/api", f"{USER}:{password}"), home / "server.log"
     environment = (
         CLIENT_DEFAULTS

@@ -59,6 +59,7 @@ def serve(settings: Settings, create_app: Callable[[Settings, str], FastAPI], sa
         say(f"Dashboard:  {address(host, port)}  (user {USER})")
         say(f"Prefect:    {api.ui_url}" + (f"  (sign in as {USER}:PASSWORD)" if server else ""))
         say(f"The password is {where}")
+        say("Starting Prefect and the deployments. The first time, this can take half a minute.")
         _keep_runner(environment, server, stop, say)
 
 

@@ -22,5 +22,7 @@ def delete_artifacts(api: PrefectApi, account: str, before: datetime | None = No
     # Oldest first: deleting a key's newest makes Prefect copy the one before it into an event.
     for artifact in reversed(old):
         with suppress(NotFound):
+            # Deleting a key's last puts its data into an event.
+            api.call("PATCH", f"/artifacts/{artifact}", {"data": ""})
             api.call("DELETE", f"/artifacts/{artifact}")
     return len(old)

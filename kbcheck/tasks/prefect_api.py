@@ -5,6 +5,7 @@ import os
 import random
 import re
 import time
+import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -131,13 +132,26 @@ class PrefectApi:
         self.call("POST", f"/flow_runs/{flow_run_id}/set_state", {"state": state}, patience=patience)
 
     def _send(self, method: str, path: str, body: object) -> httpx2.Response:
+        response = self._request(method, path, body, {})
+        if response.status_code != 403 or "CSRF" not in response.text:
+            return response
+        # A new token voids its client's last one, so calls from several threads can't share a client.
+        client = uuid.uuid4().hex
+        granted = self._request("GET", f"/csrf-token?client={client}", None, {})
+        if not granted.is_success:
+            return granted
+        token = self._read(granted)["token"]
+        return self._request(method, path, body, {"Prefect-Csrf-Client": client, "Prefect-Csrf-Token": token})
+
+    def _request(self, method: str, path: str, body: object, headers: dict[str, str]) -> httpx2.Response:
         user, _, password = self.auth_string.partition(":")
+        bearer = {"Authorization": f"Bearer {self.api_key}"} if self.api_key and not self.auth_string else {}
         return httpx2.request(
             method,
             self.url + path,
             json=body,
             auth=(user, password) if self.auth_string else None,
-            headers={"Authorization": f"Bearer {self.api_key}"} if self.api_key and not self.auth_string else None,
+            headers=headers | bearer,
             timeout=httpx2.Timeout(30, connect=5),
             trust_env=is_remote(self.url),
             verify=trust_for(self.url),

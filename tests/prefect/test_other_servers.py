@@ -7,10 +7,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import httpx2
+
 from kbcheck.api import deployments, runs
+from kbcheck.flows.server import own_server
+from kbcheck.tasks.prefect_api import PrefectApi
 from tests.support.cli import kbcheck
 from tests.support.postgres import postgres_url
-from tests.support.prefect import alive, descendants, held, served, until
+from tests.support.prefect import alive, descendants, free_port, held, served, until
 from tests.support.world import world
 
 PREFECT = [sys.executable, "-m", "prefect"]
@@ -80,3 +84,21 @@ def test_two_workers_on_postgresql_run_two_accounts_at_the_same_time(service):
             ended = deployments.wait(settings, one, lambda seen: None)
             assert (ended.exit_code, len(runs.report(ended.run, settings=settings).results)) == (0, 5), ended.message
         assert os.environ["DATABASE"] not in str(service.api.call("POST", "/deployments/filter", {}))
+
+    # Serving takes the account's deployments back from the pool.
+    with contextlib.chdir("sales"), served(env=service.env | {"DATABASE": "sqlite:///served.db"}):
+        pools = [
+            service.api.call("GET", f"/deployments/name/kbcheck-test/{account}")["work_pool_name"]
+            for account in ("sales", "support")
+        ]
+    assert pools == [None, "pool"]
+
+
+def test_a_server_with_csrf_protection_takes_our_calls():
+    os.environ["PREFECT_SERVER_CSRF_PROTECTION_ENABLED"] = "true"
+    with own_server(Path("home").resolve(), "127.0.0.1", free_port(), "sesame", temporary=True) as server:
+        server.wait_until_up()
+        api = server.api
+        bare = httpx2.post(f"{api.url}/flows/count", auth=tuple(api.auth_string.split(":")), trust_env=False)
+        assert (bare.status_code, api.problem()) == (403, "")
+        assert "refused the password" in PrefectApi(api.url, "admin:wrong").problem()

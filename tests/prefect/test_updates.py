@@ -63,6 +63,19 @@ def test_the_docs_rest_example_tests_only_what_changed_and_forget_reaches_its_ar
     assert "28 days" not in str(service.api.call("POST", "/artifacts/latest/filter", {}))
 
 
+def test_deleting_the_last_artifact_puts_its_text_into_no_new_event(service):
+    key = "kbcheck-erased-failures"
+    service.api.call("POST", "/artifacts/", {"key": key, "type": "markdown", "data": "The copay is $300."})
+    assert delete_artifacts(service.api, "erased") == 1
+
+    def deletions():
+        query = {"filter": {"event": {"name": ["prefect.artifact-collection.deleted"]}}}
+        return [event for event in service.api.call("POST", "/events/filter", query)["events"] if key in str(event)]
+
+    until(deletions, "the deletion's event")
+    assert "$300" not in str(deletions())
+
+
 def test_a_burst_of_events_is_one_run_after_the_delay(service, w, monkeypatch):
     w.configure("serve.reindex_seconds = 8")
     since = now()
