@@ -7,15 +7,14 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate
 
-import bm25s
 import numpy as np
-from numpy.typing import NDArray
 
 from kbcheck.articles.citations import Catalogue
 from kbcheck.domain.articles import Block, Document, Evidence, passages
 from kbcheck.domain.text import count_words, terms
 from kbcheck.store.articles import current_documents
 from kbcheck.store.database import Database
+from kbcheck.text.bm25 import Bm25
 
 _LONGEST_LIST = 15
 """The blocks after a line such as 'These are not covered:' that may be its items."""
@@ -88,10 +87,9 @@ class PassageIndex:
         if not (asked or implied) or not self.passages:
             return []
         own, around = self._rankers
-        matches = [_matches(own, term, 1) for term in asked] + [
-            _matches(around, term, _CONTEXT_WEIGHT) for term in asked
-        ]
-        matches += [_matches(around, term, _IMPLIED_WEIGHT) for term in implied]
+        matches = [(*own.matches(term), 1.0) for term in asked]
+        matches += [(*around.matches(term), _CONTEXT_WEIGHT) for term in asked]
+        matches += [(*around.matches(term), _IMPLIED_WEIGHT) for term in implied]
         matches = sorted((match for match in matches if len(match[0])), key=lambda match: len(match[0]))
         if not matches:
             return []
@@ -111,12 +109,13 @@ class PassageIndex:
         return [self.passages[place] for place in best[np.argsort(-totals[best], kind="stable")][:limit]]
 
     @cached_property
-    def _rankers(self) -> tuple[bm25s.BM25, bm25s.BM25]:
+    def _rankers(self) -> tuple[Bm25, Bm25]:
         """One ranks by a passage's own words, and one adds the words that say what it is about."""
         own = [terms(passage.text) for passage in self.passages]
         around = [f"{passage.scope} {passage.before} {' '.join(passage.columns)}" for passage in self.passages]
         known = {text: terms(text) for text in set(around)}
-        return _ranker(own), _ranker([words + known[text] for words, text in zip(own, around, strict=True)])
+        wider = [words + known[text] for words, text in zip(own, around, strict=True)]
+        return Bm25(own, b=0.5), Bm25(wider, b=0.5)
 
 
 def evidence_of(article: str, document: Document) -> Iterator[Evidence]:
@@ -162,17 +161,3 @@ def _blocks(text: str) -> Iterator[Block]:
         elif line:
             header = ()
             yield Block(line)
-
-
-def _matches(ranker: bm25s.BM25, term: str, weight: float) -> tuple[NDArray[np.int32], NDArray[np.float32], float]:
-    """The places of the passages that have a term, and its score in each."""
-    column, table = ranker.vocab_dict.get(term), ranker.scores
-    rows = slice(0) if column is None else slice(*table["indptr"][column : column + 2])
-    return table["indices"][rows], table["data"][rows], weight
-
-
-def _ranker(texts: list[list[str]]) -> bm25s.BM25:
-    ranker = bm25s.BM25(b=0.5)
-    # bm25s can't index a corpus that has no terms at all.
-    ranker.index([text or ["-"] for text in texts], show_progress=False)
-    return ranker

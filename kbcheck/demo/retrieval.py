@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-import bm25s
 import numpy as np
 
 from kbcheck.domain.articles import Block, Document, Passage, passages
 from kbcheck.domain.judging import Reply
 from kbcheck.domain.text import count_words, terms
+from kbcheck.text.bm25 import Bm25
 
 DONT_KNOW = "I don't know. I couldn't find that in the articles."
 
@@ -43,8 +43,8 @@ class _Entry:
 class Retriever:
     def __init__(self, documents: Mapping[str, Document]) -> None:
         self._entries = [entry for article, document in documents.items() for entry in _entries(article, document)]
-        self._by_words = _index([entry.words for entry in self._entries])
-        self._by_context = _index([entry.context for entry in self._entries])
+        self._by_words = Bm25([entry.words for entry in self._entries], b=0.4)
+        self._by_context = Bm25([entry.context for entry in self._entries], b=0.4)
         self._counts = Counter(term for entry in self._entries for term in {*entry.words, *entry.context})
         self._has_figure = np.array([bool(_FIGURE.search(entry.answer)) for entry in self._entries])
 
@@ -52,7 +52,7 @@ class Retriever:
         asked = [term for term in dict.fromkeys(terms(question)) if not _JAPANESE_GRAMMAR.search(term)]
         if not asked or not self._entries:
             return Reply(DONT_KNOW)
-        scores = self._by_words.get_scores(asked) + _CONTEXT_WEIGHT * self._by_context.get_scores(asked)
+        scores = self._by_words.scores(asked) + _CONTEXT_WEIGHT * self._by_context.scores(asked)
         if _WANTS_FIGURE.search(question):
             scores = np.where(self._has_figure, scores * _FIGURE_BONUS, scores)
         best = self._entries[int(scores.argmax())]
@@ -64,13 +64,6 @@ class Retriever:
 
     def _information(self, term: str) -> float:
         return math.log(1 + len(self._entries) / (1 + self._counts[term]))
-
-
-def _index(texts: list[list[str]]) -> bm25s.BM25:
-    index = bm25s.BM25(b=0.4)
-    # bm25s can't index a corpus that has no terms at all.
-    index.index([text or ["-"] for text in texts or [[]]], show_progress=False)
-    return index
 
 
 def _entries(article: str, document: Document) -> Iterator[_Entry]:
