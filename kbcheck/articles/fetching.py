@@ -1,6 +1,7 @@
 """Fetches what has changed in the websites and wikis that a run needs."""
 
 import asyncio
+from functools import lru_cache
 from itertools import count
 
 from kbcheck.articles.naming import Named, has_database, resolve
@@ -13,6 +14,7 @@ from kbcheck.store.articles import all_articles, current_documents
 from kbcheck.store.database import Database
 
 _REPORT_EVERY = 100
+_TEXTS_IN_MEMORY = 50
 
 
 def sources_to_fetch(named: Named | None) -> list[SourceSettings]:
@@ -39,23 +41,29 @@ async def _fetch(settings: Settings, source: SourceSettings, progress: Progress)
             progress.note(f"{source.prefix}: {done:,} pages so far")
 
     progress.note(f"Fetching what is new in {source.prefix}")
-    known, last_read = await asyncio.to_thread(_known, settings, source)
-    await sync_source(settings, source, known, last_read, report)
+    if not has_database(settings):
+        await sync_source(settings, source, {}, on_article=report)
+        return
+    with await asyncio.to_thread(Database, settings.database_url) as database:
+        known = await asyncio.to_thread(_known, database, settings, source)
+
+        @lru_cache(maxsize=_TEXTS_IN_MEMORY)
+        def last_read(key: str) -> Document | None:
+            if key not in known:
+                return None
+            path = f"{source.prefix}/{known[key].path}"
+            return current_documents(database, settings.account, [path]).get(path)
+
+        await sync_source(settings, source, known, last_read, report)
 
 
-def _known(settings: Settings, source: SourceSettings) -> tuple[dict[str, Page], dict[str, Document]]:
+def _known(database: Database, settings: Settings, source: SourceSettings) -> dict[str, Page]:
     """They come from the database, so that a machine with an empty cache retires nothing by mistake."""
     from kbcheck.articles.sources.addresses import Scope
 
-    if not has_database(settings):
-        return {}, {}
-    with Database(settings.database_url) as database:
-        articles = all_articles(database, settings.account).values()
-        # A vendor's API names its errors, but a website may send any page under an article's address.
-        documents = current_documents(database, settings.account) if source.kind == "website" else {}
+    articles = all_articles(database, settings.account).values()
     own = [one for one in articles if one.source_key and not one.removed_at and source_name(one.path) == source.prefix]
     if source not in settings.article_sources:
         # A typed address may be a part of the site that earlier runs tested, and says nothing about the rest.
         own = [one for one in own if Scope(source).holds(one.source_key)]
-    pages = {one.source_key: Page(one.source_key, one.path.partition("/")[2], one.url, one.owner) for one in own}
-    return pages, {one.source_key: documents[one.path] for one in own if one.path in documents}
+    return {one.source_key: Page(one.source_key, one.path.partition("/")[2], one.url, one.owner) for one in own}

@@ -38,13 +38,15 @@ def document_before(database: Database, article: Article, edit: datetime) -> Doc
     return document_of(article, version) if version else None
 
 
-def current_documents(database: Database, account: str) -> dict[str, Document]:
-    """By path, without the removed ones."""
+def current_documents(database: Database, account: str, paths: list[str] | None = None) -> dict[str, Document]:
+    """By path, without the removed ones. All of them, unless `paths` names some."""
     statement = (
         select(Article, ArticleVersion)
         .where(Article.account == account, Article.version_id == ArticleVersion.id, col(Article.removed_at).is_(None))
         .order_by(Article.path)
     )
+    if paths is not None:
+        statement = statement.where(col(Article.path).in_(paths))
     with database.session() as session:
         return {article.path: document_of(article, version) for article, version in session.exec(statement)}
 

@@ -73,6 +73,9 @@ def test_the_life_of_a_source(kind, monkeypatch):
         )
         vendor.items[2].state, vendor.items[3].state, vendor.items[6].state = "deleted", "hidden", "deleted"
         vendor.items[5].text, vendor.items[5].version = "", 2
+        if kind is Graph:  # It has no word for a deleted site page but 404.
+            settings = Path("kbcheck.toml")
+            settings.write_text(f'articles.trust_deletions = "Parking.aspx"\n{settings.read_text()}')
         shutil.rmtree(".kbcheck/sources")  # As on a new machine that shares the database.
         second = w.run()
         renamed = about(second, "vacation")
@@ -95,7 +98,8 @@ async def test_only_what_the_vendor_shows_to_be_gone_is_gone(kind, monkeypatch):
         vendor.items[2].state, vendor.items[3].state, vendor.items[6].state = "unlisted", "moved", "unlisted"
         second = await synced(w, first)
         # Zendesk's one reply with an article's attachments is all that there is to ask.
-        gone = ["Laptops", *(["claims.txt"] if kind is Zendesk else [])]
+        # Graph answers 404 for a page that has moved to another site, as it may for a hidden one.
+        gone = {Zendesk: ["Laptops", "claims.txt"], Graph: []}.get(kind, ["Laptops"])
         assert second.gone == {path for path in first.ids if any(name in path for name in gone)}
         assert any("Parking" in path for path in second.missed)
 
@@ -114,12 +118,14 @@ async def test_articles_that_answer_404_together_are_kept_until_a_person_confirm
         assert any("Gym" in path for path in (await synced(w, first)).gone)
 
 
-async def test_zendesk_s_404_is_no_deletion_for_an_account_that_may_not_see_everything(monkeypatch):
-    with connected(Zendesk, monkeypatch) as (w, vendor):
+@each_vendor
+async def test_one_404_is_no_deletion_for_an_account_that_may_not_see_everything(kind, monkeypatch):
+    with connected(kind, monkeypatch) as (w, vendor):
         first = await synced(w)
         vendor.items[2].state, vendor.role = "masked", "agent"
         second = await synced(w, first)
-        assert (second.gone, [*second.missed]) == (set(), ["en-us/2-Parking"])
+        ((path, reason),) = second.missed.items()
+        assert (second.gone, "Parking" in path, "deleted, or the account" in reason) == (set(), True, True)
 
 
 @pytest.mark.parametrize("kind", [ConfluenceCloud, ConfluenceDataCenter])

@@ -11,8 +11,10 @@ from fpdf import FPDF
 
 from kbcheck.api import upkeep
 from kbcheck.api.status import status
+from kbcheck.config.runs import Gates
 from kbcheck.domain.errors import KbcheckError
 from kbcheck.domain.runs import now
+from kbcheck.reports.gates import verdict
 from tests.support.cli import kbcheck
 from tests.support.http import Response, serve
 from tests.support.nginx import menu, nginx, page, sitemap
@@ -159,11 +161,11 @@ def test_a_rewrite_is_an_edit_and_one_like_a_notice_can_be_confirmed(w):
         site.put("help/gym.html", page("Gym", "The gym allowance is $55 a month."))
         site.put("help/leave.html", page("Time off", FACTS["leave"].replace("25", "30"), MORE, "Log in to book it."))
         site.put("help/parking.html", page("Parking", "Drivers pay $50 each month for a place.", APOLOGY))
-        site.put("help/laptops.html", page("Devices", "Phones last 3 years.", APOLOGY))
+        site.put("help/laptops.html", page("Devices", "Phones last 36 months.", APOLOGY))
         assert [note.article_id for note in w.run().articles if note.error] == ["s/help/laptops.html"]
         settings = Path("kbcheck.toml")
         settings.write_text(f'articles.trust_rewrites = "laptops.html"\n{settings.read_text()}')
-        assert "3 years" in about(w.run(selection="changed"), "phones").expected
+        assert "36 months" in about(w.run(selection="changed"), "phones").expected
 
 
 def test_a_notice_at_a_new_address_is_no_article_and_no_silent_gap(w):
@@ -194,20 +196,35 @@ def test_a_notice_at_a_new_address_is_no_article_and_no_silent_gap(w):
         assert sum("notice" in note.error for note in w.run().articles) == 4
 
 
-def test_a_deletion_behind_a_sign_in_retires_its_article(w):
-    with nginx('if ($http_cookie != "me") { return 302 /login; }') as site:
+@pytest.mark.parametrize("way_out", ["410", "setting"])
+def test_a_404_behind_a_sign_in_is_no_deletion_until_it_is_confirmed(w, way_out):
+    rules = """if ($http_cookie != "me") { return 302 /login; }
+        if (-f $document_root$uri.410) { return 410; } if (-f $document_root$uri.301) { return 301 /help/none; }"""
+    with nginx(rules) as site:
         publish(site)
         connect(w, f"{site.url}/help/", 'headers.Cookie = "me"')
         first = w.run()
         site.delete("help/leave.html")
-        assert [own.question_id for own in w.run().retired] == [about(first, "vacation").question_id]
+        site.put("help/parking.html.301")
+        report = w.run()
+        held = [note.error for note in report.articles if note.error]
+        assert ["deleted, or the account" in error and "trust_deletions" in error for error in held] == [True, True]
+        assert (report.retired, verdict(report, Gates(max_wrong=0)).exit_code) == ([], 3)
+        site.delete("help/parking.html.301")
+        if way_out == "410":
+            site.put("help/leave.html.410")
+        else:
+            settings = Path("kbcheck.toml")
+            settings.write_text(f'articles.trust_deletions = "s"\n{settings.read_text()}')
+        report = w.run()
+        assert [own.question_id for own in report.retired] == [about(first, "vacation").question_id]
+        assert [note.error for note in report.articles if note.error] == []
 
 
 def test_citing_a_restricted_page_by_an_address_without_its_name_is_a_leak(w):
     def respond(request):
-        return {"/": menu("view?id=7", "view?id=8"), "/view?id=7": page("Leave", FACTS["leave"])}.get(
-            request.path, page("Parking", FACTS["parking"])
-        )
+        pages = {"/view?id=7": page("Leave", FACTS["leave"]), "/view?id=8": page("Parking", FACTS["parking"])}
+        return (pages | {"/": menu("view?id=7", "view?id=8")}).get(request.path, Response("", 404))
 
     with serve(respond) as site:
         rule = 'articles.rules = [{match = "*=7", scope = "HR", restricted = true}]'
@@ -218,7 +235,7 @@ def test_citing_a_restricted_page_by_an_address_without_its_name_is_a_leak(w):
             assert [own.judgment.passed for own in w.run().results if own.kind == "restricted"] == [passed]
 
 
-@pytest.mark.parametrize("doubt", ["sitemap still lists it", "no longer allowed", "3 of 4 articles"])
+@pytest.mark.parametrize("doubt", ["sitemap still lists it", "no longer be allowed", "3 of 4 articles"])
 def test_a_404_that_may_be_a_lost_permission_retires_nothing(w, doubt):
     with nginx() as site:
         publish(site, "gym.html")
@@ -233,7 +250,7 @@ def test_a_404_that_may_be_a_lost_permission_retires_nothing(w, doubt):
         assert (report.retired, doubt in held.error) == ([], True)
         for name in FACTS:
             site.put(f"help/new/{name}.html", page(name.title(), FACTS[name], MORE))
-        site.put("help/gym.html", page("Gym", "It is $55.") + menu(*(f"new/{name}.html" for name in FACTS)))
+        site.put("help/gym.html", page("Gym", "The allowance is $55.") + menu(*(f"new/{name}.html" for name in FACTS)))
         assert about(w.run(), "vacation").change == "unchanged"
 
 
@@ -284,6 +301,8 @@ def test_sitemaps_and_a_moved_page(w):
 @pytest.mark.parametrize(("lastmod", "downloads"), [("2026-03-01T10:00:00Z", 1), ("2026-03-01", 1), ("TODAY", 2)])
 def test_a_site_without_etags_in_a_legacy_encoding(w, lastmod, downloads, monkeypatch):
     def respond(request):
+        if request.path == "/kbcheck-no-such-page":
+            return Response("", 404)
         if request.path == "/sitemap.xml":
             return sitemap(f"{site.url}/a").replace("</loc>", f"</loc><lastmod>{modified}</lastmod>")
         czech = page("Přesčasy", "Příplatek činí 25 Kč.").encode("iso-8859-2")

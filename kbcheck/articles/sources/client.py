@@ -46,6 +46,13 @@ class Reply:
             raise CallError(said + advice)
         return self.body
 
+    def markup(self) -> bytes:
+        """A web page's bytes. The header's encoding is not kept with them, so a byte-order mark states it."""
+        if self.charset:
+            with suppress(LookupError):
+                return self.body.decode(self.charset, "replace").lstrip("\ufeff").encode("utf-8-sig")
+        return self.body
+
     def json(self) -> Json:
         if self.status == 404:
             raise CallError(f"it answered HTTP 404 for {self.url.path}. Check the source's kind and url")
@@ -86,17 +93,15 @@ class WebClient:
         """One reply, which may be a refusal or a redirect. Raises `CallError` when retries bring none."""
         return await self._caller.call(partial(self._attempt, httpx2.URL(url), headers or {}))
 
-    async def turns_strangers_away(self, url: str) -> bool:
-        """Whether a request without the credentials is refused in so many words, or is sent to a sign-in page."""
+    async def glance(self, url: httpx2.URL, *, signed: bool) -> Reply | None:
+        """One try whose failure says nothing about the source, so it is neither repeated nor held against it."""
 
-        async def try_once() -> bool:
+        async def try_once() -> Reply | None:
             with suppress(Retry, CallError):
-                return (await self._attempt(httpx2.URL(url), {}, signed=False)).status not in GONE
-            return False
+                return await self._attempt(url, {}, signed=signed)
+            return None
 
-        with suppress(CallError):
-            return await self._caller.call(try_once)
-        return False
+        return await self._caller.call(try_once)
 
     async def follow(self, url: httpx2.URL | str, *, anywhere: bool = False) -> Reply:
         """The reply after the redirects that stay on the source's host, or after all that keep their encryption."""

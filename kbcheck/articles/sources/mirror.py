@@ -34,6 +34,8 @@ class Copy(BaseModel):
     """For a style sheet, its rules that strike text out. For a page, a digest of those that applied."""
     title: str = ""
     text_hash: str = ""
+    body_hash: str = ""
+    """For a web page, a digest of its text without the title and headings."""
 
 
 class Index(BaseModel):

@@ -1,19 +1,25 @@
 """Tells an article from a notice, such as 'Access denied', that a website sends with HTTP 200 in its place."""
 
 import re
-from itertools import pairwise
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain, pairwise
 
 from kbcheck.domain.articles import Document
 from kbcheck.domain.text import count_words, sentences, terms
 
-_LONGEST_NOTICE = 500
-_LEAST_KEPT = 0.3
-"""An edit keeps at least this share of the shorter text's pairs of words."""
-_TROUBLE = re.compile(
-    r"\b(?:(?:sign|log)(?:ed|ged)?[ -]?in|permission|access|denied|forbidden|(?:un)?authori[sz]ed|expired"
-    r"|not (?:be )?found|(?:un|not |no longer )available|maintenance|error|40[134]|50[023])\b",
-    re.IGNORECASE,
-)
+_LEAST_KEPT = 1 / 3
+"""An edit keeps this share of the earlier text's pairs of words. With less, it is a rewrite or a notice."""
+_LEAST_ON_SUBJECT = 0.2
+"""A rewrite shares this much of its telling words with the earlier text."""
+_COMMON = 0.25
+"""A word that this share of a site's articles have tells nothing about a subject."""
+_LEAST_TELLING = 0.25
+"""Articles that follow one template have fewer words of their own, and their subject is in the common ones."""
+_LEAST_ALIKE = 0.6
+"""Two copies of a notice may differ in the address or the title that they quote."""
+_LONGEST_STATUS_PAGE = 500
+_HIRAGANA = re.compile("[ぁ-ゖ]")
 _STATUS = re.compile(
     r"(?:(?:error|http|40[134]|50[023])\W*)*(?:40[134]|50[023]|(?:access|permission) denied|forbidden|unauthori[sz]ed"
     r"|(?:\w+ )?not found|\w+ (?:temporarily )?unavailable|(?:\w+ )?(?:under|down for) maintenance)\W*",
@@ -27,33 +33,53 @@ _ABOUT_ITSELF = re.compile(
 _TITLE_BREAK = re.compile(r"\s[-|–—·]\s")
 
 
-def is_notice(now: Document, before: Document | None) -> bool:
-    """Against an earlier text it takes two signs, of which one is lost text. Only the words for trouble are English."""
-    if before is None:
-        return count_words(now.text) <= _LONGEST_NOTICE and _announces_trouble(now)
-    retitled = now.title != before.title
-    known = _troubles(f"{before.title}\n{before.text}")
-    if retitled and _troubles(now.title) - known:
-        return True
-    if _troubles(before.title) and not _troubles(f"{now.title}\n{now.text}"):
-        return False  # What was last read may itself have been a notice.
-    if (words := count_words(now.text)) > _LONGEST_NOTICE:
-        return False
-    new, old = _word_pairs(now), _word_pairs(before)
-    losses = [len(new & old) < _LEAST_KEPT * min(len(new), len(old)), words < count_words(before.text) / 2]
-    return any(losses) and sum(losses) + retitled + bool(_troubles(now.text) - known) >= 2
+def body_of(document: Document) -> str:
+    """Without its title and headings, which a site may keep above a notice."""
+    return " ".join(block.text for block in document.blocks if block.kind != "heading")
 
 
-def _announces_trouble(page: Document) -> bool:
-    """Whether its title is no more than a status, or its first sentence says that it can't be shown."""
+def keeps_text(now: Document, before: Document) -> bool:
+    old = _word_pairs(before)
+    return len(_word_pairs(now) & old) >= _LEAST_KEPT * len(old)
+
+
+def keeps_subject(now: Document, before: Document, common: set[str]) -> bool:
+    """Whether the text that a page has gained is about what it had. The title is left out: a notice may quote it."""
+    title = set(terms(before.title))
+    old = set(_words(before)) - title
+    gained = set(chain.from_iterable(_word_pairs(now) - _word_pairs(before))) - title
+    if _weight(old - common) >= _LEAST_TELLING * _weight(old):
+        old, gained = old - common, gained - common
+    return bool(gained) and _weight(old & gained) >= _LEAST_ON_SUBJECT * min(_weight(old), _weight(gained))
+
+
+def common_words(articles: list[Document]) -> set[str]:
+    """A site's own stop words, in whichever language it has."""
+    counts = Counter(word for article in articles for word in set(_words(article)))
+    return {word for word, count in counts.items() if count >= _COMMON * len(articles)}
+
+
+def is_alike(one: Document, other: Document) -> bool:
+    ours, theirs = _word_pairs(one), _word_pairs(other)
+    return len(ours & theirs) > _LEAST_ALIKE * max(len(ours), len(theirs))
+
+
+def announces_trouble(page: Document) -> bool:
+    """Whether its title is no more than an HTTP status, or it opens by saying in English that it can't be shown."""
     opening = next((own for block in page.blocks if block.kind != "heading" for own in sentences(block.text)), "")
-    return any(map(_STATUS.fullmatch, _TITLE_BREAK.split(page.title))) or bool(_ABOUT_ITSELF.search(opening))
+    says_so = any(map(_STATUS.fullmatch, _TITLE_BREAK.split(page.title))) or _ABOUT_ITSELF.search(opening)
+    return bool(says_so) and count_words(page.text) <= _LONGEST_STATUS_PAGE
 
 
-def _troubles(text: str) -> set[str]:
-    return set(_TROUBLE.findall(text.lower()))
+def _weight(words: Iterable[str]) -> int:
+    """In any language the shortest words are mostly grammar. So is hiragana in Japanese."""
+    return sum(max(1, len(word) - 2) for word in words if not _HIRAGANA.search(word))
+
+
+def _words(document: Document) -> list[str]:
+    return [term for term in terms(body_of(document)) if not term[0].isdigit()]
 
 
 def _word_pairs(document: Document) -> set[tuple[str, str]]:
-    body = " ".join(block.text for block in document.blocks if block.kind != "heading")
-    return set(pairwise(term for term in terms(body) if not term[0].isdigit()))
+    """The first word makes a pair with the start, so that a text of one word has one too."""
+    return set(pairwise(["", *_words(document)]))

@@ -14,7 +14,7 @@ from kbcheck.articles.sources import confluence, sharepoint, website, zendesk
 from kbcheck.articles.sources.addresses import Scope
 from kbcheck.articles.sources.base import Page
 from kbcheck.articles.sources.mirror import Mirror
-from kbcheck.articles.sources.sync import Sync
+from kbcheck.articles.sources.sync import LastRead, Sync
 from kbcheck.config.load import validate
 from kbcheck.config.secrets import hide_in_url
 from kbcheck.config.settings import Settings
@@ -47,19 +47,19 @@ async def sync_source(
     settings: Settings,
     source: SourceSettings,
     known: Mapping[str, Page],
-    last_read: Mapping[str, Document] | None = None,
+    last_read: LastRead = lambda key: None,
     on_article: Callable[[], None] = lambda: None,
 ) -> None:
     """`known` has the source's articles that runs have read, by key. A failure changes none of them.
 
-    `last_read` has a website's texts as they were then, to tell an edit from a notice.
+    `last_read` loads a website's texts as they were then, to tell an edit from a notice.
     """
     async with (
         AsyncFileLock(Mirror.of(settings, source).lock_file),
         aclosing(Reader(settings.articles.limits)) as reader,
     ):
         mirror = Mirror.of(settings, source)
-        sync = Sync(settings, source, mirror, reader, known, last_read or {}, on_article)
+        sync = Sync(settings, source, mirror, reader, known, last_read, on_article)
         try:
             await _collect(sync)
         except BaseException:
@@ -81,7 +81,7 @@ async def try_source(
     with TemporaryDirectory() as folder:
         async with aclosing(Reader(settings.articles.limits)) as reader:
             mirror = Mirror(Path(folder), source.prefix)
-            sync = Sync(settings, source, mirror, reader, {}, {}, stop_when_enough)
+            sync = Sync(settings, source, mirror, reader, {}, lambda key: None, stop_when_enough)
             with suppress(_SeenEnough):
                 await _collect(sync, connector)
             mirror.save(sync.result())

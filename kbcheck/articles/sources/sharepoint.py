@@ -28,6 +28,7 @@ class _Site:
     def __init__(self, sync: Sync) -> None:
         self._sync, self._graph = sync, sync.source.graph_url.rstrip("/")
         self._web = sync.client(self._graph)
+        self._deleted: set[str] = set()
 
     async def run(self) -> None:
         source, url = self._sync.source, URL(self._sync.source.url or "")
@@ -43,7 +44,7 @@ class _Site:
         chosen = {name: libraries[name] for name in (libraries if source.libraries is None else source.libraries)}
         for name, drive in chosen.items():
             await self._take_library(name, drive)
-        await self._sync.check_missing(partial(self._fate_of, site, {*libraries.values()}, {*chosen.values()}))
+        await self._sync.check_missing(partial(self._fate_of, site, {*chosen.values()}))
 
     def _list(self, path: str) -> AsyncIterator[Json]:
         def following(reply: Json) -> URL | None:
@@ -64,6 +65,7 @@ class _Site:
             if self._is_published(page, item.get("publication")):
                 await self._sync.take_file(page, item["eTag"], fetch)
 
+        self._deleted |= {f"drives/{drive}/items/{key}" for key, item in items.items() if "deleted" in item}
         await together(take(item) for item in items.values() if "file" in item and "deleted" not in item)
 
     async def _take_page(self, site: str, found: Json) -> None:
@@ -94,12 +96,14 @@ class _Site:
                 self._sync.skipped[page.path] = "someone is editing it. It is read once that draft is published"
         return False
 
-    async def _fate_of(self, site: str, shown: set[str], chosen: set[str], key: str) -> Fate:
-        """Graph answers 403 for an item that the app may not see. One that it shows must be outside the chosen part."""
+    async def _fate_of(self, site: str, chosen: set[str], key: str) -> Fate:
+        """An item that Graph still shows must be outside the chosen part."""
+        if key in self._deleted:
+            return "gone"
         source, (kind, holder, *_) = self._sync.source, key.split("/")
         reply = await self._web.follow(f"{self._graph}/{key}")
         if reply.status == 404:
-            return "missing" if holder in (site, *shown) else "missing or hidden"
+            return "missing or hidden"
         if "deleted" in (found := reply.json()):
             return "gone"
         if kind == "sites":

@@ -17,7 +17,7 @@ import lxml.etree
 from kbcheck.articles.sources.base import NOT_AN_ARTICLE, Page, is_other_document
 from kbcheck.articles.sources.client import WebClient
 from kbcheck.articles.sources.mirror import Copy, Index, Mirror
-from kbcheck.articles.sources.notices import is_notice
+from kbcheck.articles.sources.notices import body_of
 from kbcheck.config.articles import matches
 from kbcheck.config.settings import Settings
 from kbcheck.config.sources import SourceSettings
@@ -28,15 +28,18 @@ from kbcheck.extractors.filetype import format_by_name
 from kbcheck.extractors.isolated import Reader
 
 Fetch = Callable[[], Awaitable[bytes]]
+Vet = Callable[[Page, Document, bytes], Awaitable[None]]
+"""Raises `CallError` for a web page that is not the article."""
+LastRead = Callable[[str], Document | None]
+"""Loads an article's text, by its key, as a run last read it."""
 Fate = Literal["gone", "missing", "missing or hidden", "there"]
 """What a source says of an article that it doesn't list. 'missing' is a 404 that can't be a refusal in disguise."""
-MAY_BE_HIDDEN = "so may a page that the account is no longer allowed to see"
-IF_NO_NOTICE = "If that is its real text, add it to articles.trust_rewrites"
+MAY_BE_HIDDEN = "it may have been deleted, or the account may no longer be allowed to see it"
 _SIGN_IN_WORDS = 150
-"""A sign-in page has fewer words."""
+"""A page with more words may be an article beside a box for signing in."""
 _FEWEST_AT_ONCE, _SHARE_AT_ONCE = 3, 1 / 3
 """When so many articles go missing together, a lost permission or a broken site is likelier than their deletion."""
-_SIGN_IN_FIELD = lxml.etree.XPath(
+SIGN_IN_FIELD = lxml.etree.XPath(
     "//input[@type='password' or @name='username' or contains(@autocomplete, 'username')]"
     "[not(ancestor::*[self::header or self::nav or self::footer or self::aside or self::dialog or @role='dialog'"
     " or @hidden or @aria-hidden='true'])]"
@@ -55,13 +58,13 @@ class Sync:
         mirror: Mirror,
         reader: Reader,
         known: Mapping[str, Page],
-        last_read: Mapping[str, Document],
+        last_read: LastRead,
         on_article: Callable[[], None],
     ) -> None:
         self.settings, self.source = settings, source
         self.known = known
         """The source's articles that runs have read, by key."""
-        self._last_read = last_read
+        self.last_read = last_read
         self.earlier = {key: copy for key, copy in mirror.index.copies.items() if mirror.has(copy)}
         self.copies: dict[str, Copy] = {}
         self.gone: set[str] = set()
@@ -126,13 +129,15 @@ class Sync:
         self.copies[page.key] = self.earlier[page.key].model_copy(update={"page": page})
         return self.copies[page.key]
 
-    async def store(self, page: Page, version: str, data: bytes) -> Copy:
+    async def store(self, page: Page, version: str, data: bytes, vet: Vet | None = None) -> Copy:
         """Keep what was downloaded. Raises `CallError` for a reply that can't be the article."""
         if not data.strip():
             raise CallError("the reply was empty")
         copy, earlier = Copy(page=page, version=version, text_hash=digest(data)), self.earlier.get(page.key)
         if is_markup(data):
-            await self._describe(copy, data, earlier)
+            document = await self._describe(copy, data, earlier)
+            if vet:
+                await vet(page, document, data)
         # Pages carry tokens and dates that differ with each request, and new bytes would count as a change.
         copy.file = earlier.file if earlier and earlier.text_hash == copy.text_hash else self._mirror.add(data)
         self.copies[page.key] = copy
@@ -159,7 +164,7 @@ class Sync:
         is_wholesale = count >= _FEWEST_AT_ONCE and count > _SHARE_AT_ONCE * of
         for key, doubt in self._missing.items():
             if doubt := f"{count:,} of {of:,} articles went missing together" if is_wholesale else doubt:
-                self._hold(key, f"it answered HTTP 404, but {doubt}", "articles.trust_deletions")
+                self._hold(key, f"it could not be read (HTTP 404): {doubt}", "articles.trust_deletions")
             else:
                 self.gone.add(key)
 
@@ -218,24 +223,26 @@ class Sync:
         marks = Counter(mark for copy in self.copies.values() for mark in (copy.title, copy.text_hash) if mark)
         new = [copy for key, copy in self.copies.items() if key not in self.known and self.source.kind == "website"]
         taken = {mark for copy in new for mark in (copy.title, copy.text_hash) if marks[mark] == 1}
-        titled = {key for key in self._missing if key in self._last_read and self._last_read[key].title in taken}
+        titled = {key for key in self._missing if taken and (last := self.last_read(key)) and last.title in taken}
         return titled | {key for key in self._missing if key in self.earlier and self.earlier[key].text_hash in taken}
 
-    async def _describe(self, copy: Copy, data: bytes, earlier: Copy | None) -> None:
+    async def read_markup(self, data: bytes) -> Document:
         try:
-            document = await self._reader.read(data, "page.html")
+            return await self._reader.read(data, "page.html")
         except UnreadableArticle as error:
             raise NoText(str(error).partition(": ")[2]) from None
+
+    async def _describe(self, copy: Copy, data: bytes, earlier: Copy | None) -> Document:
+        document = await self.read_markup(data)
         copy.title, copy.text_hash = document.title, digest(document.title, document.text)
-        if count_words(document.text) < _SIGN_IN_WORDS and _SIGN_IN_FIELD(parse_markup(data)):
+        copy.body_hash = digest(body_of(document))
+        if count_words(document.text) < _SIGN_IN_WORDS and SIGN_IN_FIELD(parse_markup(data)):
             raise CallError("the reply was a sign-in page. Check the source's credentials")
         if all(block.kind == "heading" for block in document.blocks):
             raise NoText("it has no text but its headings")
         if earlier and earlier.file and not earlier.title:
             raise CallError(f"the reply was a web page ('{copy.title}') in place of the file")
-        is_unsure = self.source.kind == "website" and not self.trusts_text(copy.page)
-        if is_unsure and is_notice(document, self._last_read.get(copy.page.key)):
-            raise CallError(f"the reply looks like a notice ('{copy.title}') in place of the article. {IF_NO_NOTICE}")
+        return document
 
 
 def _set_apart(page: Page) -> Page:

@@ -5,7 +5,6 @@ import json
 from collections import defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta
-from pathlib import PurePosixPath
 
 from httpx2 import URL
 from protego import Protego
@@ -32,8 +31,10 @@ from kbcheck.articles.sources.client import (
     without_query,
 )
 from kbcheck.articles.sources.mirror import Copy
+from kbcheck.articles.sources.stand_ins import StandIns
 from kbcheck.articles.sources.style_sheets import StyleSheets
-from kbcheck.articles.sources.sync import IF_NO_NOTICE, MAY_BE_HIDDEN, NoText, Sync, is_markup, refuse_page_for_file
+from kbcheck.articles.sources.sync import MAY_BE_HIDDEN, NoText, Sync, is_markup, refuse_page_for_file
+from kbcheck.articles.sources.vetting import Vetting, last_name
 from kbcheck.domain.errors import CallError
 from kbcheck.domain.runs import now
 from kbcheck.domain.text import digest
@@ -44,8 +45,6 @@ _END_OF_A_DAY = timedelta(hours=36)
 """From a date's start in UTC until it has ended in every time zone."""
 _SITEMAP_TRUSTED = timedelta(days=7)
 """Some sitemaps never change their dates, so a page is downloaded after this long in any case."""
-_MOST_ALIASES = 2
-"""A page may go by two names, such as /node/12 and /leave. One text under more names stands in for other pages."""
 
 
 async def sync_website(sync: Sync) -> None:
@@ -71,7 +70,11 @@ class _Crawl:
         self._sitemaps: set[URL] = set()
         self._followed: set[str] = set()
         self._redirects: dict[str, Reply] = {}
-        self._sheets = StyleSheets(sync, self._web, lambda address: self._robots.can_fetch(address, USER_AGENT))
+        self._not_found: dict[str, str] = {}
+        """The addresses that answered 404, each with any reason to doubt that it was deleted."""
+        self._sheets = StyleSheets(sync, self._web, self._may_fetch)
+        self._stand_ins = StandIns(sync, self._web, self._may_fetch)
+        self._vetting = Vetting(sync, self._stand_ins)
 
     async def run(self) -> None:
         scope, sync = self._scope, self._sync
@@ -92,9 +95,10 @@ class _Crawl:
             for address in [*self._modified, *sync.known]:
                 self._add(URL(address))
         sync.gone |= {key for key in sync.known if not scope.holds(key)}
+        self._vetting.check_together()
         self._settle_duplicates()
-        sync.settle_missing()
         self._settle_redirects()
+        sync.settle_missing()
 
     async def read_robots(self) -> None:
         reply = await self._web.follow(self._scope.start.join("/robots.txt"))
@@ -102,6 +106,9 @@ class _Crawl:
             self._robots = Protego.parse(reply.body.decode("utf-8-sig", "replace"))
         if delay := self._robots.crawl_delay(USER_AGENT):
             self._web.slow_to(60 / delay)
+
+    def _may_fetch(self, address: str) -> bool:
+        return self._robots.can_fetch(address, USER_AGENT)
 
     async def _read_sitemap(self, url: URL) -> None:
         self._sitemaps.add(url)
@@ -127,6 +134,7 @@ class _Crawl:
         """Fetch the start page, whose failure is the failure of the whole source."""
         for _ in range(MOST_REDIRECTS):
             self._sync.wants(page := page_at(url))
+            self._stand_ins.homes.add(page.key)
             with suppress(NoText):
                 await self._fetch(page)
             if not (reply := self._redirects.get(page.key)) or not reply.redirect:
@@ -151,7 +159,7 @@ class _Crawl:
         try:
             await self._fetch(page)
         except _NotFound as error:
-            await self._note_not_found(page, error.status)
+            self._note_not_found(page, error.status)
         except _NoArticle as error:
             self._sync.fail(page, error)
             self._sync.harmless.add(page.path)
@@ -160,21 +168,19 @@ class _Crawl:
         if (reply := self._redirects.get(page.key)) and reply.redirect:
             self._add(tidy(reply.redirect))
 
-    async def _note_not_found(self, page: Page, status: int) -> None:
+    def _note_not_found(self, page: Page, status: int) -> None:
         sync, is_listed = self._sync, page.key in self._modified
         if status == 410:
             sync.gone.add(page.key)
-        elif is_listed:
-            sync.not_found(page.key, "the sitemap still lists it")
-        elif page.key in sync.known and sync.source.signs_in and not await self._web.turns_strangers_away(page.url):
-            sync.not_found(page.key, MAY_BE_HIDDEN)
         else:
-            sync.not_found(page.key)
+            doubt = MAY_BE_HIDDEN if sync.source.signs_in else "the sitemap still lists it" if is_listed else ""
+            self._not_found[page.key] = doubt
+            sync.not_found(page.key, doubt)
         if is_listed and page.key in sync.gone:
             sync.skip(page.path, "it is in the sitemap, but was not found", harmless=True)
 
     async def _fetch(self, page: Page) -> None:
-        if not self._robots.can_fetch(page.url, USER_AGENT):
+        if not self._may_fetch(page.url):
             raise _NoArticle(f"robots.txt disallows it. Allow the user agent {USER_AGENT} there")
         earlier = self._sync.earlier.get(page.key)
         if earlier and earlier.struck != _mark_of(await self._sheets.rules(earlier.sheets)):
@@ -199,9 +205,7 @@ class _Crawl:
         sheets: list[str] = []
         rules = ""
         if is_markup(data):
-            if reply.charset:  # The header's encoding is not kept with the copy, so a byte-order mark states it.
-                with suppress(LookupError):
-                    data = data.decode(reply.charset, "replace").lstrip("\ufeff").encode("utf-8-sig")
+            data = reply.markup()
             links, sheets = links_in(page.url, data)
             if rules := await self._sheets.rules(sheets):
                 data += f"<style>{rules.replace('</', '')}</style>".encode()
@@ -209,7 +213,7 @@ class _Crawl:
             raise (CallError if is_other_document(page.path) else _NoArticle)(NOT_AN_ARTICLE)
         version = self._version(page, reply)
         try:
-            copy = await self._sync.store(page, version, data)
+            copy = await self._sync.store(page, version, data, self._vetting.check)
             copy.links, copy.sheets, copy.struck = links, sheets, _mark_of(rules)
         except NoText:
             self._follow(links)
@@ -239,7 +243,9 @@ class _Crawl:
                 if reply.status not in (301, 308):
                     break
                 target, hops = str(tidy(reply.redirect)), hops + 1
-            if first.redirect and target not in self._sync.copies and target not in self._sync.gone:
+            if target in self._not_found:
+                self._sync.not_found(key, self._not_found[target])
+            elif first.redirect and target not in self._sync.copies and target not in self._sync.gone:
                 if key in self._sync.known or not self._scope.holds(first.redirect):
                     self._sync.fail(page_at(key), f"it redirects to {without_query(first.redirect)}")
                     if key not in self._modified:  # Menus link to sign-in pages and to other sites.
@@ -248,38 +254,18 @@ class _Crawl:
                 self._sync.gone.add(key)
 
     def _settle_duplicates(self) -> None:
-        """One page under several addresses is one article. Pages that should differ, and agree, are a notice."""
-        sync = self._sync
+        """One page under several addresses is one article."""
+        sync, start = self._sync, str(self._scope.start)
         by_text = defaultdict(list)
         for key, copy in sync.copies.items():
             if copy.file and key not in sync.gone:
-                by_text[copy.text_hash].append(key)
-        for text, keys in by_text.items():
-            before = {key: key for key in keys if key in sync.known}
-            before |= {key: sync.earlier[key].text_hash for key in keys if key in sync.earlier}
-            if len(set(before.values())) > 1:
-                for key in [key for key in keys if before.get(key) != text]:
-                    keys.remove(key)
-                    sync.fail(sync.copies[key].page, "it now shows the same text as other pages, as a notice would")
-            self._keep_one([sync.copies[key].page for key in keys])
-
-    def _keep_one(self, alike: list[Page]) -> None:
-        sync, start = self._sync, str(self._scope.start)
-        alike.sort(key=lambda page: (page.key not in sync.known, page.key != start, len(page.key), page.key))
-        if len(set(map(_last_name, alike))) > _MOST_ALIASES and not any(map(sync.trusts_text, alike)):
-            doubt = f"it shows the same text as {len(alike) - 1:,} other pages, as a notice would. {IF_NO_NOTICE}"
-            for page in [page for page in alike if page.key not in sync.known and page.key != start]:
-                alike.remove(page)
-                sync.fail(page, doubt)
-        for page in alike[1:]:
-            sync.gone.add(page.key)
-            if _last_name(page) != _last_name(alike[0]):
-                sync.skip(page.path, "it has the same text as another page, which is tested", harmless=True)
-
-
-def _last_name(page: Page) -> str:
-    """What a page's variants share, such as its print view and its copies in other folders."""
-    return PurePosixPath(page.path.partition("?")[0]).stem.casefold()
+                by_text[copy.text_hash].append(copy.page)
+        for alike in by_text.values():
+            alike.sort(key=lambda page: (page.key not in sync.known, page.key != start, len(page.key), page.key))
+            for page in alike[1:]:
+                sync.gone.add(page.key)
+                if last_name(page) != last_name(alike[0]):
+                    sync.skip(page.path, "it has the same text as another page, which is tested", harmless=True)
 
 
 def _shows_any_edit(lastmod: str) -> bool:

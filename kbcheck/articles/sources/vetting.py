@@ -1,0 +1,84 @@
+"""Holds back a website's pages that are notices. A vendor's API names its errors, but a website may send any page."""
+
+from collections import defaultdict
+from itertools import islice
+from pathlib import PurePosixPath
+
+from kbcheck.articles.sources import notices
+from kbcheck.articles.sources.base import Page
+from kbcheck.articles.sources.stand_ins import StandIns
+from kbcheck.articles.sources.sync import SIGN_IN_FIELD, Sync, parse_markup
+from kbcheck.domain.articles import Document
+from kbcheck.domain.errors import CallError
+from kbcheck.domain.text import terms
+
+_MOST_ALIASES = 2
+"""A page may go by two names, such as /node/12 and /leave. One text under more names stands in for other pages."""
+_SAMPLE = 20
+"""So many other articles show which words are common on the site."""
+
+
+class Vetting:
+    def __init__(self, sync: Sync, stand_ins: StandIns) -> None:
+        self._sync, self._stand_ins = sync, stand_ins
+        self._rewritten: set[str] = set()
+
+    async def check(self, page: Page, document: Document, data: bytes) -> None:
+        """Raises `CallError` for a page that is a notice by itself."""
+        if not self._sync.trusts_text(page) and (sign := await self._sign_of_notice(page, document, data)):
+            raise CallError(_doubt(document.title, sign))
+
+    def check_together(self) -> None:
+        """Pages that should differ, and agree below their headings, are a notice."""
+        sync, by_body = self._sync, defaultdict(list)
+        for key, copy in sync.copies.items():
+            if copy.file and key not in sync.gone:
+                by_body[copy.body_hash or copy.text_hash].append(copy)
+        for alike in by_body.values():
+            if len(alike) == 1 or any(sync.trusts_text(copy.page) for copy in alike):
+                continue
+            are_many = len({last_name(copy.page) for copy in alike}) > _MOST_ALIASES
+            for copy in alike:
+                is_new = copy.page.key not in sync.known and copy.page.key not in self._stand_ins.homes
+                if copy.page.key in self._rewritten or (are_many and is_new):
+                    sync.fail(copy.page, _doubt(copy.title, "other pages show the same text"))
+
+    async def _sign_of_notice(self, page: Page, now: Document, data: bytes) -> str:
+        before = self._sync.last_read(page.key)
+        if notices.announces_trouble(now) and not (before and notices.announces_trouble(before)):
+            return "it says so"
+        if before and notices.keeps_text(now, before):
+            return ""
+        fields = SIGN_IN_FIELD(parse_markup(data))
+        if any(field.xpath("ancestor::*[self::main or self::article or @role='main']") for field in fields):
+            return "it asks to sign in"
+        if await self._stand_ins.has(page, now):
+            return "the site shows the same to a stranger, or for a made-up address"
+        if before:
+            self._rewritten.add(page.key)
+            # What was last read may itself have been a notice, under a title that didn't fit the address.
+            was_misnamed = _fits_address(page, now) and not _fits_address(page, before)
+            if not (was_misnamed or notices.keeps_subject(now, before, self._common_words(page))):
+                return "its text is gone, and nothing on the same subject has replaced it"
+        return ""
+
+    def _common_words(self, page: Page) -> set[str]:
+        others = islice((key for key in self._sync.known if key != page.key), _SAMPLE)
+        return notices.common_words([*filter(None, map(self._sync.last_read, others))])
+
+
+def last_name(page: Page) -> str:
+    """What a page's variants share, such as its print view and its copies in other folders."""
+    return PurePosixPath(page.path.partition("?")[0]).stem.casefold()
+
+
+def _fits_address(page: Page, document: Document) -> bool:
+    title = set(terms(document.title))
+    return bool(title) and title == set(terms(last_name(page)))
+
+
+def _doubt(title: str, sign: str) -> str:
+    return (
+        f"the reply looks like a notice ('{title}') in place of the article: {sign}. "
+        "If that is its real text, add it to articles.trust_rewrites"
+    )
