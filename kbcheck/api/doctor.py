@@ -8,6 +8,9 @@ from typing import Literal
 
 from kbcheck.api.knowledge_probe import unknown_to
 from kbcheck.articles.knowledge_base import open_folder
+from kbcheck.articles.naming import has_database
+from kbcheck.articles.selection import find_articles, lost_restriction
+from kbcheck.articles.sources.mirror import Mirror
 from kbcheck.articles.sources.remote import try_source
 from kbcheck.bots.base import TRIAL_QUESTION, Bot
 from kbcheck.bots.factory import open_bot
@@ -18,8 +21,10 @@ from kbcheck.config.sources import SourceSettings
 from kbcheck.domain.articles import Document
 from kbcheck.domain.errors import InputError, KbcheckError
 from kbcheck.domain.judging import Case
+from kbcheck.domain.runs import RunRequest
 from kbcheck.domain.text import count_words, plural
 from kbcheck.engines.factory import open_engine
+from kbcheck.store.articles import all_articles
 from kbcheck.store.database import Database
 
 _SHOWN_CHARACTERS = 1500
@@ -46,6 +51,8 @@ async def examine(settings: Settings, bot: str | None = None, question: str | No
     if settings.articles_root or not settings.article_sources:
         checks.append(("articles", _articles))
     checks += [(f"source {source.prefix}", partial(_source, source, fetched)) for source in settings.article_sources]
+    if settings.has_articles and any(rule.restricted for rule in settings.articles.rules):
+        checks.append(("restricted rules", _restrictions))
     for choice in choices:
         subject = f"bot {choice}" if choice in settings.bots else "bot"
         checks.append((subject, partial(_bot, choice, question or TRIAL_QUESTION, fetched)))
@@ -86,6 +93,24 @@ def _count_files(root: str, settings: Settings, finding: Checkup) -> None:
     if not listing.ids:
         raise InputError(f"{shown} holds no articles. Put them there, or check its path and articles.exclude.")
     finding.summary = f"{plural(len(listing.ids), 'article')} in {shown}"
+
+
+async def _restrictions(settings: Settings, finding: Checkup) -> None:
+    """A source on a server is taken as its last sync found it."""
+    sources = (source for source in settings.article_sources if source.url)
+    if unfetched := [source.prefix for source in sources if not Mirror.of(settings, source).index.pages]:
+        finding.state = "skipped"
+        finding.summary = f"{unfetched[0]} has not been fetched yet. `kbcheck run --dry-run` does so, and checks them."
+        return
+    selection = find_articles(settings, RunRequest())
+    assert selection, "Only a run of given questions has none."
+    deleted = []
+    if has_database(settings):
+        with Database(settings.database_url) as database:
+            deleted = [path for path, own in all_articles(database, settings.account).items() if own.removed_at]
+    if problem := lost_restriction(settings, selection, deleted):
+        raise InputError(problem)
+    finding.summary = "each fits an article"
 
 
 async def _bot(

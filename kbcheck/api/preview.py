@@ -13,6 +13,7 @@ from kbcheck.articles.selection import (
     budget_of,
     find_articles,
     importance_of,
+    lost_restriction,
 )
 from kbcheck.articles.text import ArticleText
 from kbcheck.config.secrets import REFERENCE
@@ -34,6 +35,7 @@ from kbcheck.runs.kinds import deleted_articles
 from kbcheck.runs.log import RunLog
 from kbcheck.runs.values import ChosenArticle, Plan
 from kbcheck.store.admission import DryLease, quota_left
+from kbcheck.store.articles import all_articles
 from kbcheck.store.questions import of_article
 from kbcheck.store.tables import Article, Run, RunArticle
 from kbcheck.tasks.choose import choose
@@ -69,6 +71,8 @@ class Preview:
     unreadable: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
+    """Faults in the settings that would leave a gate undecided."""
     questions: int = 0
     sweep: int = 0
     """The part of `questions` that is outside the budgets."""
@@ -98,6 +102,11 @@ def preview(settings: Settings, request: RunRequest) -> Preview:
             skipped=selection.listing.skipped if selection else [],
             left_out=[*unwritable, *clients.log.left_out],
         )
+        if selection:
+            # By the paths that the plan has, since a dry run has not saved those of renamed articles.
+            paths = {own.id: path for path, own in all_articles(database, settings.account).items()}
+            paths |= {own.record.id: own.path for own in articles if own.record}
+            found.unchecked = [*filter(None, [lost_restriction(settings, selection, paths.values())])]
         removed = _about_to_be_removed(clients, request, selection, plan)
         shares = {planned.label: planned.share for planned in plan.articles}
         found.sweep = unwritten = plan.sweep_quota

@@ -1,13 +1,13 @@
 """Which articles a run may take, and which of them have changed."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from kbcheck.articles.knowledge_base import KnowledgeBase
 from kbcheck.articles.naming import WHOLE_FOLDER, Named, resolve
 from kbcheck.articles.sources.base import FORMATS, Listing, Source
-from kbcheck.config.articles import ArticleSettings
+from kbcheck.config.articles import ArticleSettings, matches
 from kbcheck.config.settings import Settings
 from kbcheck.domain.articles import Importance
 from kbcheck.domain.errors import InputError, Refused, UnreadableArticle
@@ -73,6 +73,21 @@ def find_articles(settings: Settings, request: RunRequest) -> ArticleSelection |
         if not named.ids or any(_is_under(path, name, named) for name in named.ids)
     }
     return ArticleSelection(base, listing, chosen or None, missed)
+
+
+def lost_restriction(settings: Settings, selection: ArticleSelection, known: Iterable[str]) -> str:
+    """What is wrong if a restricted rule fits no article, neither a listed one nor one of the `known` paths."""
+    listing = selection.listing
+    if not selection.is_whole or (settings.has_articles and not listing.complete):
+        return ""
+    paths = {*listing.ids, *listing.missed, *known}
+    restricted = [rule.match for rule in settings.articles.rules if rule.restricted]
+    if not (unfit := [f"'{own}'" for own in restricted if not any(matches(path, own) for path in paths)]):
+        return ""
+    return (
+        f"No article fits the restricted pattern {' or '.join(unfit)}, so nothing is hidden or checked for leaks under "
+        "it. Correct its `match`, for example after a page was renamed, or remove the rule."
+    )
 
 
 def _is_under(path: str, name: str, named: Named) -> bool:

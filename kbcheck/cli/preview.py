@@ -11,6 +11,7 @@ def print_preview(preview: Preview) -> None:
     if preview.articles:
         print_table(console, ("Article", "Importance", "Budget", "Cached", "New, at most"), map(_row, preview.articles))
     print_list(console, "Unreadable", preview.unreadable, "red")
+    print_list(console, "Would not be checked", preview.unchecked, "red")
     print_list(console, "Skipped", preview.skipped)
     print_list(console, "Would be left out", preview.left_out, "yellow")
 

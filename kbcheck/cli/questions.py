@@ -29,7 +29,7 @@ def generate(settings: "Settings", paths: Articles = None, regenerate: Regenerat
         report = write_questions(settings, paths or (), Hooks(bars), regenerate=regenerate, kinds=kinds)
     for note in report.articles:
         covered = f"{note.importance or 'no'} importance, {places_covered(note)}"
-        say("\n  ".join([f"{note.article_id}: {note.error or covered}", *note.warnings]))
+        say("\n  ".join([f"{note.article_id}: {note.error or covered}", *note.warnings, *note.remarks]))
     for question in report.retired:
         say(f"Retired: {retired(question)}")
     for line in report.notes:

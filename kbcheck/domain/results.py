@@ -138,12 +138,15 @@ class ArticleNote:
     uncovered: tuple[str, ...] = ()
     """Those that have no question."""
     warnings: tuple[str, ...] = ()
+    """What of it was not read."""
     error: str = ""
     """Why it could not be read, ranked or given questions."""
     unasked: int = 0
     """Where it was to be tested and got no question, how many questions the gates count against it."""
     sections: tuple[SectionCoverage, ...] = ()
     """Its pages, slides or sections that have facts, in reading order."""
+    remarks: tuple[str, ...] = ()
+    """Why it has fewer questions than it might."""
 
     @property
     def coverage(self) -> Coverage:

@@ -56,25 +56,26 @@ def _passed(result: Result) -> bool:
     return result.judgment is not None and result.judgment.passed
 
 
-def _judge(result: Result) -> tuple[str, str] | None:
-    return (result.judgment.judge, result.judgment.prompt_version) if result.judgment else None
+def _other_judge(old: Result, new: Result) -> str:
+    """How the judges of two verdicts differ, if they do."""
+    if not (old.judgment and new.judgment):
+        return ""
+    if old.judgment.judge != new.judgment.judge:
+        return f"{old.judgment.judge} in A, {new.judgment.judge} in B"
+    return "its instructions" if old.judgment.prompt_version != new.judgment.prompt_version else ""
 
 
 def _notes(a: Report, b: Report, shared: list[tuple[Result, Result]]) -> list[str]:
     notes = [f"{side}: {wording.unfinished(run)}" for side, run in (("A", a), ("B", b)) if run.status != "completed"]
-    verdicts = [(old.judgment, new.judgment) for old, new in shared if old.judgment and new.judgment]
-    caveat = "A change may be the judge's and not the bot's."
-    if others := sorted({f"{old.judge} in A, {new.judge} in B" for old, new in verdicts if old.judge != new.judge}):
-        notes.append(f"The judge differs: {'; '.join(others)}. {caveat}")
-    elif any(old.prompt_version != new.prompt_version for old, new in verdicts):
-        notes.append(f"The judge's instructions differ. {caveat}")
+    if others := sorted({_other_judge(old, new) for old, new in shared} - {""}):
+        notes.append(f"The judge differs: {'; '.join(others)}. A change may be the judge's and not the bot's.")
     revised = [normalise(old.expected) != normalise(new.expected) for old, new in shared]
     if any(revised):
         notes.append(f"The expected answer changed for {plural(sum(revised), 'shared question')}.")
     noise = sum(
         _passed(old) != _passed(new) and normalise(old.response) == normalise(new.response)
         for changed, (old, new) in zip(revised, shared, strict=True)
-        if not changed and _judge(old) == _judge(new)
+        if not changed and not _other_judge(old, new)
     )
     if noise:
         notes.append(f"In {plural(noise, 'question')} the same answer got a different verdict: the judge's noise.")

@@ -191,6 +191,7 @@ def lists(report: Report) -> dict[str, list[str]]:
             for one in report.conflicts
         ],
         "Not read": [f"{note.article_id}: {warning}" for note in report.articles for warning in note.warnings],
+        "Fewer questions": [f"{note.article_id}: {remark}" for note in report.articles for remark in note.remarks],
         "Skipped files": report.skipped,
         "Retired questions": [retired(question) for question in report.retired],
         "Notes": report.notes,

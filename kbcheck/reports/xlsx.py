@@ -85,7 +85,7 @@ def _article(article: ArticleSummary) -> Sequence[Cell]:
     return (
         *(note.article_id, note.name, note.importance, _rounded(summary.accuracy), _rounded(summary.pass_rate)),
         *(summary.passed, summary.wrong, summary.unanswered, summary.errors),
-        *(wording.places_covered(note), "; ".join(note.uncovered), " ".join(note.warnings), note.error),
+        *(wording.places_covered(note), "; ".join(note.uncovered), " ".join(note.warnings + note.remarks), note.error),
     )
 
 

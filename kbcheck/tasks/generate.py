@@ -45,7 +45,7 @@ async def generate(clients: Clients, request: RunRequest, article: PlannedArticl
     for question in questions:
         question.item.batch = article.label
     _point_out_other_engine(clients, chosen)
-    _describe(clients, share, written, chosen if share.cut else written.questions)
+    _describe(clients, request, share, written, chosen if share.cut else written.questions)
     clients.lease.save(share, *(question.item for question in questions), **clients.log.columns())
     return Batch(article.label, questions)
 
@@ -57,7 +57,7 @@ async def generate_for_review(clients: Clients, request: RunRequest, article: Ch
     if article.record:
         clients.log.count("generate", more=1)
         if written := await _bring_up_to_date(clients, request, PlannedArticle(article.record, share)):
-            _describe(clients, share, written, written.questions)
+            _describe(clients, request, share, written, written.questions)
     clients.lease.save(share)
     return share
 
@@ -84,17 +84,20 @@ async def _bring_up_to_date(clients: Clients, request: RunRequest, article: Plan
     return _Written(material, questions)
 
 
-def _describe(clients: Clients, share: RunArticle, written: _Written, asked: list[StoredQuestion]) -> None:
+def _describe(
+    clients: Clients, request: RunRequest, share: RunArticle, written: _Written, asked: list[StoredQuestion]
+) -> None:
     """Put what the report says about the article into its share of the plan."""
     material, settings = written.material, clients.settings.articles
     article, covered = material.article, {stored.question.location for stored in asked}
-    warnings = [*article.warnings, *material.warnings]
+    remarks = material.warnings.copy()
     if material.budget and not share.cut and not material.direct:
-        warnings.append(f"{clients.engine.generator} found no good question in it, so it is not tested.")
+        remarks.append(f"{clients.engine.generator} found no good question in it, so it is not tested.")
     # Such an article is not one that has been emptied, so the gates must not count it as untested.
     is_unsuited = material.direct and not share.cut and all(own.revision.kind == "removed" for own in asked)
-    if is_unsuited and not asked:
-        warnings.append("It gave no question of the chosen kinds.")
+    # An article from which nothing was deleted is not expected to give a `removed` question.
+    if is_unsuited and not asked and set(request.kinds or clients.settings.kinds) != {"removed"}:
+        remarks.append("It gave no question of the chosen kinds.")
     by_rule = settings.rule_for(article.path).importance is not None
     note = ArticleNote(
         share.path,
@@ -104,8 +107,9 @@ def _describe(clients: Clients, share: RunArticle, written: _Written, asked: lis
         0 if is_unsuited else material.budget,
         len(article.places),
         tuple(place for place in article.places if place not in covered),
-        tuple(warnings),
+        tuple(article.warnings),
         " ".join(material.gaps) if clients.bot else "",
+        remarks=tuple(remarks),
     )
     share.note, share.ready, share.version_id = asdict(note), True, article.version_id
 

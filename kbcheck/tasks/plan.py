@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 
-from kbcheck.articles.selection import ArticleSelection, budget_of, importance_of, is_pending
-from kbcheck.config.articles import matches
+from kbcheck.articles.selection import ArticleSelection, budget_of, importance_of, is_pending, lost_restriction
 from kbcheck.config.settings import Settings
 from kbcheck.domain.errors import Refused
 from kbcheck.domain.facts import Coverage
@@ -151,15 +150,9 @@ def stored_facts(clients: LocalClients, article: ChosenArticle, record: Article)
 
 def _missed(settings: Settings, selection: ArticleSelection, known: Mapping[str, Article]) -> list[ChosenArticle]:
     """What could not even be listed is as untested as what could not be read. So is what a restriction has lost."""
-    missed, listing = selection.missed.copy(), selection.listing
-    restricted = [rule.match for rule in settings.articles.rules if rule.restricted]
-    paths = {*listing.ids, *listing.missed, *known}
-    unfit = [pattern for pattern in restricted if not any(matches(path, pattern) for path in paths)]
-    if unfit and selection.is_whole and (listing.complete or not settings.has_articles):
-        missed["articles.rules"] = (
-            f"No article fits the restricted pattern '{unfit[0]}', so nothing is hidden or checked for leaks under it. "
-            "Correct its `match`, for example after a page was renamed, or remove the rule."
-        )
+    missed = selection.missed.copy()
+    if problem := lost_restriction(settings, selection, known):
+        missed["articles.rules"] = problem
     return [ChosenArticle(path, "", None, error) for path, error in missed.items()]
 
 

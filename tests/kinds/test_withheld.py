@@ -14,7 +14,9 @@ from kbcheck.domain.runs import RunRequest
 from kbcheck.notifications.message import is_due
 from kbcheck.reports.gates import verdict
 from kbcheck.reports.summary import summarise
+from kbcheck.reports.wording import lists
 from tests.kinds.bots import BONUS, DECLINES
+from tests.support.cli import kbcheck
 
 ER = "A visit to the emergency room costs $150."
 AUDIENCES = """
@@ -154,11 +156,24 @@ def test_a_restriction_that_has_lost_its_article_holds_no_gate(w):
     w.write("pay.md", f"# Pay\n\n{BONUS}")
     w.configure(AUDIENCES)
     assert lost() == []
+    assert "restricted rules: each fits" in kbcheck("doctor").stdout
     (w.folder / "pay.md").rename(w.folder / "salaries.md")
+    for command in (["doctor"], ["run", "--dry-run"]):
+        assert "restricted pattern 'pay.md'" in kbcheck(*command).stdout
     (error,) = lost()
     assert "restricted pattern 'pay.md'" in error
     assert verdict(w.run(), Gates(max_wrong=0)).exit_code == 3
     assert runs.start(w.settings, runs.to_repeat(w.settings, "latest")).status == "completed"
+
+
+def test_an_article_from_which_nothing_was_deleted_is_not_listed_as_unread(w):
+    w.write("pay.md", f"# Pay\n\n{BONUS}")
+    w.run()
+    w.write("pay.md", "# Pay\n\nSalaries are paid on the 25th.")
+    w.write("gym.md", "# Gym\n\nThe gym allowance is $55 a month.")
+    report = w.run(kinds=("removed",))
+    assert {result.article_id for result in report.results} == {"pay.md"}
+    assert lists(report).keys().isdisjoint({"Not read", "Fewer questions"})
 
 
 def test_a_bot_that_refuses_everyone_holds_no_gate_by_its_right_refusals(w):

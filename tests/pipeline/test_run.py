@@ -104,7 +104,7 @@ def test_a_run_that_finds_no_question_is_not_green(w):
     report = w.run()
 
     assert report.status == "incomplete"
-    assert "no good question" in report.articles[0].warnings[0]
+    assert "no good question" in report.articles[0].remarks[0]
 
 
 def test_a_malformed_verdict_is_retried_and_then_an_error_of_the_judge(w):

@@ -57,7 +57,7 @@ def test_more_changes_than_the_budget_holds_are_counted(w):
     w.edit("plan.md", "$1", "$5")
     report = w.run()
     assert [cause(result) for result in report.results] == ["stale", "stale"]
-    assert report.articles[0].warnings == ("8 changed passages got no question within the budget.",)
+    assert report.articles[0].remarks == ("8 changed passages got no question within the budget.",)
     w.run()
     assert calls(w) == 0
 

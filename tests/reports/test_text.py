@@ -140,7 +140,7 @@ def test_a_comparison_gives_the_coverage_of_each_side(capsys):
 def test_a_comparison_says_when_the_judge_or_the_expected_answer_differs():
     a = run_of({"one": "passed"})
     assert "judge-1 in A, judge-2 in B" in compare(a, run_of({"one": "passed"}, judge="judge-2")).notes[0]
-    assert "instructions differ" in compare(a, run_of({"one": "passed"}, prompt_version="2")).notes[0]
+    assert "judge differs: its instructions" in compare(a, run_of({"one": "passed"}, prompt_version="2")).notes[0]
     assert "expected answer changed" in compare(a, run_of({"one": "wrong"}, expected="$350")).notes[0]
     assert "noise" in compare(a, run_of({"one": "wrong"}, response="It is $300.")).notes[0]
     assert "noise" not in str(compare(a, run_of({"one": "wrong"}, response="It is $300.", judge="judge-2")).notes)
