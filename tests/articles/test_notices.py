@@ -1,5 +1,6 @@
 """Notices in other languages than English, from a real server."""
 
+import asyncio
 from dataclasses import dataclass
 
 import pytest
@@ -11,6 +12,7 @@ from tests.support.http import Response, serve
 from tests.support.nginx import menu, page
 from tests.support.world import world
 
+FOOTER = "War dieser Artikel hilfreich? Schreiben Sie uns gern, was wir besser machen können. Wir lesen jede Nachricht."
 FORM = '<form><input name="u"><input type="password"></form>'
 
 
@@ -75,14 +77,16 @@ each_language = pytest.mark.parametrize("texts", [GERMAN, SPANISH, JAPANESE], id
 class Site:
     def __init__(self, w, texts):
         self.w, self.unknown, self.stranger = w, Response("", 404), None
+        self.asked = set()
         self.pages = {"a": page(texts.title, texts.article), "b": page("B", texts.others[0])}
-        self.pages["c"] = page("C", texts.others[1])
+        self.pages["c"], self.home = page("C", texts.others[1]), ""
 
     def respond(self, request):
+        self.asked.add(request.path)
         name = request.path.removeprefix("/help/")
         if self.stranger and not request.headers["Cookie"]:
             return self.stranger if name == "/login" else Response("", 302, {"Location": "/login"})
-        return self.pages.get(name, self.unknown) if name else menu(*self.pages)
+        return self.pages.get(name, self.unknown) if name else self.home or menu(*self.pages)
 
     async def held(self):
         """Fetch the site. Returns why each page was held back."""
@@ -152,3 +156,49 @@ async def test_a_sync_loads_the_stored_text_of_downloaded_pages_only(site, texts
     site.pages["b"] = site.pages["c"] = Response("", 304)
     site.pages["a"] = page(texts.title, texts.article.replace("25", "30"))
     assert (await site.held(), loaded) == ({}, ["s/help/a"])
+
+
+@pytest.mark.parametrize("texts", [GERMAN])
+def test_what_stays_around_a_notice_makes_it_no_edit(site, texts):
+    site.pages = {name: own.replace("</main>", f"<p>{FOOTER}</p></main>") for name, own in site.pages.items()}
+    site.pages["long"] = page("Lang", *[texts.rewrite] * 6, texts.maintenance)
+    site.w.run()
+    site.pages["a"] = page(texts.title, texts.article.replace("Alle Beschäftigten", "Azubis"), FOOTER)
+    site.pages["b"], site.pages["c"] = page("B", "Zugriff verweigert.", FOOTER), page("C", FOOTER)
+    site.pages["long"] = page("Lang", *[texts.rewrite] * 6, "Zum Weiterlesen bitte anmelden.", FORM)
+    assert sorted(asyncio.run(site.held())) == ["b", "c", "long"]
+
+
+@pytest.mark.parametrize("texts", [GERMAN])
+def test_a_notice_in_plain_text_is_no_edit(site, texts):
+    site.pages |= {"d.html": page("D", texts.rewrite), "e.txt": Response(FOOTER), "f.txt": Response("Es kostet 5 €.")}
+    site.w.run()
+    site.pages |= {"d.html": Response("Zugriff verweigert"), "e.txt": Response('{"error": "denied"}')}
+    site.pages["f.txt"] = Response("Es kostet 6 €.")
+    assert sorted(asyncio.run(site.held())) == ["d.html", "e.txt"]
+
+
+@pytest.mark.parametrize("texts", [GERMAN])
+async def test_a_notice_on_the_whole_site_is_no_article_at_its_start_page(site, texts):
+    site.home = page("Wartung", texts.maintenance)
+    site.pages = dict.fromkeys(site.pages, site.home)
+    assert sorted(await site.held()) == ["a", "b", "c", "help"]
+
+
+@pytest.mark.parametrize("texts", [GERMAN])
+def test_a_start_page_that_loses_its_text_is_reported_and_stops_no_run(site, texts):
+    site.home = page("Aktuelles", "Das Sommerfest beginnt um 16 Uhr.") + menu(*site.pages)
+    site.w.run()
+    site.pages["new"] = page("Neu", texts.rewrite)
+    for home in (page("Aktuelles", "Die Kantine bleibt 3 Tage geschlossen.") + menu("new"), menu("new")):
+        site.home = home
+        errors = {note.article_id: bool(note.error) for note in site.w.run().articles}
+        assert (errors["s/help"], errors["s/help/new"]) == (True, False)
+
+
+@pytest.mark.parametrize("texts", [GERMAN])
+async def test_the_made_up_address_leads_the_account_nowhere_outside_the_path(site, texts):
+    site.pages["new"] = page("Neu", texts.rewrite)
+    site.pages["kbcheck-no-such-page"] = Response("", 302, {"Location": "/shop"})
+    site.home, site.stranger = menu("new"), page("Portal", texts.refusal)
+    assert (await site.held(), "/login" in site.asked, "/shop" in site.asked) == ({}, True, False)

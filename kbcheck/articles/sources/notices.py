@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import chain, pairwise
 
 from kbcheck.domain.articles import Document
@@ -13,7 +14,7 @@ _LEAST_KEPT = 1 / 3
 _LEAST_ON_SUBJECT = 0.2
 """A rewrite shares this much of its telling words with the earlier text."""
 _COMMON = 0.25
-"""A word that this share of a site's articles have tells nothing about a subject."""
+"""A word or paragraph that this share of a site's articles have tells nothing about a subject."""
 _LEAST_TELLING = 0.25
 """Articles that follow one template have fewer words of their own, and their subject is in the common ones."""
 _LEAST_ALIKE = 0.6
@@ -38,25 +39,26 @@ def body_of(document: Document) -> str:
     return " ".join(block.text for block in document.blocks if block.kind != "heading")
 
 
-def keeps_text(now: Document, before: Document) -> bool:
-    old = _word_pairs(before)
+def loses_words(now: Document, before: Document) -> bool:
+    return not _word_pairs(before) <= _word_pairs(now)
+
+
+def keeps_text(now: Document, before: Document, others: list[Document]) -> bool:
+    """Paragraphs that the other articles have too, such as 'Was this helpful?', may stay around a notice."""
+    frame = _common([{block.text for block in other.blocks} for other in others])
+    own = replace(before, blocks=tuple(block for block in before.blocks if block.text not in frame))
+    old = (_word_pairs(own) & _word_pairs(before)) or _word_pairs(before)
     return len(_word_pairs(now) & old) >= _LEAST_KEPT * len(old)
 
 
-def keeps_subject(now: Document, before: Document, common: set[str]) -> bool:
+def keeps_subject(now: Document, before: Document, others: list[Document]) -> bool:
     """Whether the text that a page has gained is about what it had. The title is left out: a notice may quote it."""
-    title = set(terms(before.title))
+    title, common = set(terms(before.title)), _common([set(_words(other)) for other in others])
     old = set(_words(before)) - title
     gained = set(chain.from_iterable(_word_pairs(now) - _word_pairs(before))) - title
     if _weight(old - common) >= _LEAST_TELLING * _weight(old):
         old, gained = old - common, gained - common
     return bool(gained) and _weight(old & gained) >= _LEAST_ON_SUBJECT * min(_weight(old), _weight(gained))
-
-
-def common_words(articles: list[Document]) -> set[str]:
-    """A site's own stop words, in whichever language it has."""
-    counts = Counter(word for article in articles for word in set(_words(article)))
-    return {word for word, count in counts.items() if count >= _COMMON * len(articles)}
 
 
 def is_alike(one: Document, other: Document) -> bool:
@@ -69,6 +71,12 @@ def announces_trouble(page: Document) -> bool:
     opening = next((own for block in page.blocks if block.kind != "heading" for own in sentences(block.text)), "")
     says_so = any(map(_STATUS.fullmatch, _TITLE_BREAK.split(page.title))) or _ABOUT_ITSELF.search(opening)
     return bool(says_so) and count_words(page.text) <= _LONGEST_STATUS_PAGE
+
+
+def _common(articles: list[set[str]]) -> set[str]:
+    """Of words, these are a site's own stop words, in whichever language it has."""
+    counts = Counter(chain.from_iterable(articles))
+    return {part for part, count in counts.items() if count >= _COMMON * len(articles)}
 
 
 def _weight(words: Iterable[str]) -> int:

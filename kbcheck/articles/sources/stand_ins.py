@@ -23,7 +23,8 @@ class StandIns:
 
     def __init__(self, sync: Sync, web: WebClient, may_fetch: Callable[[str], bool]) -> None:
         self._sync, self._web, self._may_fetch = sync, web, may_fetch
-        self._folder = (scope := Scope(sync.source)).start.join(scope.folder)
+        self._scope = Scope(sync.source)
+        self._folder = self._scope.start.join(self._scope.folder)
         self.homes = {page_at(self._folder).key, page_at(self._folder.join("/")).key}
         """The keys of the start pages. Many a site shows one of those for any address."""
         self._found: dict[str, list[Document]] | None = None
@@ -46,12 +47,14 @@ class StandIns:
 
     async def _ask(self, url: URL, found: dict[str, list[Document]], *, signed: bool) -> None:
         for _ in range(MOST_REDIRECTS):
-            may_ask = same_site(self._folder, url) and self._may_fetch(str(url)) and not SIGN_OUT.search(str(url))
+            # A stranger is sent to a sign-in page, which is seldom under the source's path.
+            is_near = self._scope.holds(url) if signed else same_site(self._folder, url)
+            may_ask = is_near and self._may_fetch(str(url)) and not SIGN_OUT.search(str(url))
             if not may_ask or not (reply := await self._web.glance(url, signed=signed)):
                 return
             if not reply.redirect:
                 with suppress(NoText):
                     if is_markup(reply.body):
-                        found.setdefault(page_at(url).key, []).append(await self._sync.read_markup(reply.markup()))
+                        found.setdefault(page_at(url).key, []).append(await self._sync.read(reply.markup()))
                 return
             url = reply.redirect

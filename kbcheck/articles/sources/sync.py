@@ -24,7 +24,7 @@ from kbcheck.config.sources import SourceSettings
 from kbcheck.domain.articles import Document
 from kbcheck.domain.errors import CallError, InputError, UnreadableArticle
 from kbcheck.domain.text import count_words, digest, printable
-from kbcheck.extractors.filetype import format_by_name
+from kbcheck.extractors.filetype import format_by_name, looks_like_article
 from kbcheck.extractors.isolated import Reader
 
 Fetch = Callable[[], Awaitable[bytes]]
@@ -37,6 +37,8 @@ Fate = Literal["gone", "missing", "missing or hidden", "there"]
 MAY_BE_HIDDEN = "it may have been deleted, or the account may no longer be allowed to see it"
 _SIGN_IN_WORDS = 150
 """A page with more words may be an article beside a box for signing in."""
+_LONGEST_PLAIN_NOTICE = 2000
+"""In bytes. A gateway or an application may send its error as plain text or JSON."""
 _FEWEST_AT_ONCE, _SHARE_AT_ONCE = 3, 1 / 3
 """When so many articles go missing together, a lost permission or a broken site is likelier than their deletion."""
 SIGN_IN_FIELD = lxml.etree.XPath(
@@ -138,6 +140,8 @@ class Sync:
             document = await self._describe(copy, data, earlier)
             if vet:
                 await vet(page, document, data)
+        elif vet and page.key in self.known and len(data) <= _LONGEST_PLAIN_NOTICE and not looks_like_article(data):
+            await vet(page, await self.read(data, posixpath.basename(page.path)), data)
         # Pages carry tokens and dates that differ with each request, and new bytes would count as a change.
         copy.file = earlier.file if earlier and earlier.text_hash == copy.text_hash else self._mirror.add(data)
         self.copies[page.key] = copy
@@ -226,14 +230,14 @@ class Sync:
         titled = {key for key in self._missing if taken and (last := self.last_read(key)) and last.title in taken}
         return titled | {key for key in self._missing if key in self.earlier and self.earlier[key].text_hash in taken}
 
-    async def read_markup(self, data: bytes) -> Document:
+    async def read(self, data: bytes, name: str = "page.html") -> Document:
         try:
-            return await self._reader.read(data, "page.html")
+            return await self._reader.read(data, name)
         except UnreadableArticle as error:
             raise NoText(str(error).partition(": ")[2]) from None
 
     async def _describe(self, copy: Copy, data: bytes, earlier: Copy | None) -> Document:
-        document = await self.read_markup(data)
+        document = await self.read(data)
         copy.title, copy.text_hash = document.title, digest(document.title, document.text)
         copy.body_hash = digest(body_of(document))
         if count_words(document.text) < _SIGN_IN_WORDS and SIGN_IN_FIELD(parse_markup(data)):

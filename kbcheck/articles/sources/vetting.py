@@ -10,23 +10,31 @@ from kbcheck.articles.sources.stand_ins import StandIns
 from kbcheck.articles.sources.sync import SIGN_IN_FIELD, Sync, parse_markup
 from kbcheck.domain.articles import Document
 from kbcheck.domain.errors import CallError
-from kbcheck.domain.text import terms
+from kbcheck.domain.text import digest, terms
 
 _MOST_ALIASES = 2
 """A page may go by two names, such as /node/12 and /leave. One text under more names stands in for other pages."""
 _SAMPLE = 20
-"""So many other articles show which words are common on the site."""
+"""So many other articles show which words and paragraphs are common on the site."""
+
+
+class Doubted(CallError):
+    """A page that looks like a notice."""
 
 
 class Vetting:
     def __init__(self, sync: Sync, stand_ins: StandIns) -> None:
         self._sync, self._stand_ins = sync, stand_ins
         self._rewritten: set[str] = set()
+        self._notices: set[str] = set()
+        """The digests of the texts that were held back in a known article's place."""
 
     async def check(self, page: Page, document: Document, data: bytes) -> None:
-        """Raises `CallError` for a page that is a notice by itself."""
+        """Raises `Doubted` for a page that is a notice by itself."""
         if not self._sync.trusts_text(page) and (sign := await self._sign_of_notice(page, document, data)):
-            raise CallError(_doubt(document.title, sign))
+            if page.key in self._sync.known:
+                self._notices.add(digest(notices.body_of(document)))
+            raise Doubted(_doubt(document.title, sign))
 
     def check_together(self) -> None:
         """Pages that should differ, and agree below their headings, are a notice."""
@@ -34,37 +42,40 @@ class Vetting:
         for key, copy in sync.copies.items():
             if copy.file and key not in sync.gone:
                 by_body[copy.body_hash or copy.text_hash].append(copy)
-        for alike in by_body.values():
-            if len(alike) == 1 or any(sync.trusts_text(copy.page) for copy in alike):
+        for body, alike in by_body.items():
+            is_notice = body in self._notices and not any(copy.page.key in sync.known for copy in alike)
+            if (len(alike) == 1 and not is_notice) or any(sync.trusts_text(copy.page) for copy in alike):
                 continue
             are_many = len({last_name(copy.page) for copy in alike}) > _MOST_ALIASES
             for copy in alike:
                 is_new = copy.page.key not in sync.known and copy.page.key not in self._stand_ins.homes
-                if copy.page.key in self._rewritten or (are_many and is_new):
+                if is_notice or copy.page.key in self._rewritten or (are_many and is_new):
                     sync.fail(copy.page, _doubt(copy.title, "other pages show the same text"))
 
     async def _sign_of_notice(self, page: Page, now: Document, data: bytes) -> str:
         before = self._sync.last_read(page.key)
         if notices.announces_trouble(now) and not (before and notices.announces_trouble(before)):
             return "it says so"
-        if before and notices.keeps_text(now, before):
+        if before and not notices.loses_words(now, before):
             return ""
         fields = SIGN_IN_FIELD(parse_markup(data))
         if any(field.xpath("ancestor::*[self::main or self::article or @role='main']") for field in fields):
             return "it asks to sign in"
+        if before and notices.keeps_text(now, before, self._others(page)):
+            return ""
         if await self._stand_ins.has(page, now):
             return "the site shows the same to a stranger, or for a made-up address"
         if before:
             self._rewritten.add(page.key)
             # What was last read may itself have been a notice, under a title that didn't fit the address.
             was_misnamed = _fits_address(page, now) and not _fits_address(page, before)
-            if not (was_misnamed or notices.keeps_subject(now, before, self._common_words(page))):
+            if not (was_misnamed or notices.keeps_subject(now, before, self._others(page))):
                 return "its text is gone, and nothing on the same subject has replaced it"
         return ""
 
-    def _common_words(self, page: Page) -> set[str]:
+    def _others(self, page: Page) -> list[Document]:
         others = islice((key for key in self._sync.known if key != page.key), _SAMPLE)
-        return notices.common_words([*filter(None, map(self._sync.last_read, others))])
+        return [*filter(None, map(self._sync.last_read, others))]
 
 
 def last_name(page: Page) -> str:

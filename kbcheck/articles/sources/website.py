@@ -34,7 +34,7 @@ from kbcheck.articles.sources.mirror import Copy
 from kbcheck.articles.sources.stand_ins import StandIns
 from kbcheck.articles.sources.style_sheets import StyleSheets
 from kbcheck.articles.sources.sync import MAY_BE_HIDDEN, NoText, Sync, is_markup, refuse_page_for_file
-from kbcheck.articles.sources.vetting import Vetting, last_name
+from kbcheck.articles.sources.vetting import Doubted, Vetting, last_name
 from kbcheck.domain.errors import CallError
 from kbcheck.domain.runs import now
 from kbcheck.domain.text import digest
@@ -131,12 +131,17 @@ class _Crawl:
                 self._sync.skip(page_at(url).path, reason, harmless=not self._scope.is_sitemap)
 
     async def enter(self, url: URL) -> None:
-        """Fetch the start page, whose failure is the failure of the whole source."""
+        """Fetch the start page, whose failure is that of the whole source, unless an article there lost its text."""
         for _ in range(MOST_REDIRECTS):
             self._sync.wants(page := page_at(url))
             self._stand_ins.homes.add(page.key)
-            with suppress(NoText):
+            try:
                 await self._fetch(page)
+            except (NoText, Doubted) as error:
+                if page.key in self._sync.known:
+                    self._sync.fail(page, error)
+                elif isinstance(error, Doubted):
+                    raise
             if not (reply := self._redirects.get(page.key)) or not reply.redirect:
                 return
             if not self._scope.holds(url := tidy(reply.redirect)):
@@ -215,6 +220,10 @@ class _Crawl:
         try:
             copy = await self._sync.store(page, version, data, self._vetting.check)
             copy.links, copy.sheets, copy.struck = links, sheets, _mark_of(rules)
+        except Doubted:
+            if page.key in self._sync.known:  # It may be a rewrite, which leads to new articles.
+                self._follow(links)
+            raise
         except NoText:
             self._follow(links)
             if page.key in self._sync.known or not links:
