@@ -6,6 +6,9 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+SLOWEST = ("prefect", "demo", "unattended", "engines", "articles", "web", "pipeline")
+"""These folders start first, so that a parallel run doesn't end by waiting for one of them."""
+
 
 @pytest.fixture(autouse=True)
 def _own_folder_and_environment(tmp_path, monkeypatch):
@@ -23,7 +26,7 @@ def _own_folder_and_environment(tmp_path, monkeypatch):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """In parallel, a file's tests stay together, and so do all that share the Prefect server, which start first."""
-    items.sort(key=lambda item: item.path.parent.name != "prefect")
+    """In parallel, a file's tests stay together, and so do all that share the Prefect server."""
+    items.sort(key=lambda item: (*SLOWEST, item.path.parent.name).index(item.path.parent.name))
     for item in items:
         item.add_marker(pytest.mark.xdist_group("prefect" if item.path.parent.name == "prefect" else item.path.stem))
