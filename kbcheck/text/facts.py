@@ -10,7 +10,7 @@ from kbcheck.domain.facts import Fact, FactKind
 from kbcheck.domain.language import may_be_english
 from kbcheck.domain.text import count_words, normalise, sentences, terms
 from kbcheck.text.figures.stated import stated_figures
-from kbcheck.text.rules import BULLET, RULE, STATEMENT, YES_OR_NO, is_duty, rule_or_statement
+from kbcheck.text.rules import BULLET, RULE, STATEMENT, TELLS_THE_READER, YES_OR_NO, is_duty, rule_or_statement
 from kbcheck.text.words import AUXILIARIES, FUNCTION_WORDS, opens_with_command
 
 _FEWEST_FACTS = 8
@@ -82,7 +82,7 @@ def find_facts(passages: Sequence[Passage]) -> list[Fact]:
             or key in said
             or _NO_PROSE.search(text)
             or _LEADERS in passage.block.text
-            or _ABOUT_THE_PAGE.search(text)
+            or (_ABOUT_THE_PAGE.search(text) and not TELLS_THE_READER.search(text))
         ):
             continue
         if example_part(passage) == text or ILLEGIBLE in text:
@@ -136,7 +136,7 @@ def _is_a_sentence(text: str) -> bool:
     )
     announces = text.endswith((":", "：")) or (_POINTS_AHEAD.search(text) and ":" not in text)
     is_cut = words[-1] in FUNCTION_WORDS or text.endswith(",")
-    says_enough = len(words) > _LONGEST_ITEM and (RULE.search(text) or "you can" in text.lower())
+    says_enough = len(words) > _LONGEST_ITEM and (RULE.search(text) or re.search(r"\b[Yy]ou (?:can|may)\b", text))
     return count_words(text) >= _SHORTEST_SENTENCE and not is_title and bool(says_enough or not (announces or is_cut))
 
 

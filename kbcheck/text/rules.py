@@ -42,6 +42,8 @@ YES_OR_NO = re.compile(r"(?:A\d*[:.] )?(?:yes|no|ja|nein|oui|non|sí|はい|い�
 BULLET = re.compile(r"^[^\w§$€£¿]*(?:\(?(?:\d{1,2}(?:\.\d+)*|[A-Za-z]|[ivx]+)[.)] |\d+(?:\.\d+)+ (?=[A-Z]))?")
 EITHER_WAY = re.compile(r"\b(?:or not|o no|ou non|ou não) ?(?:\([^()]*\))?\?|\btell me whether\b|それとも")
 """Marks a question that offers both ways, and so holds the words of its answer without giving it away."""
+TELLS_THE_READER = re.compile(r"(?:\bYou|, you) (?:can|may|must|will)\b")
+"""Opens a main clause, also where a page has run a link's text into the sentence."""
 ASKS_FOR_THE_RULE = "What is the rule?"
 """Follows a question that a bare yes or no would answer."""
 
@@ -95,7 +97,7 @@ def rule_or_statement(sentence: str, *, is_whole: bool) -> tuple[FactKind, int, 
         is_whole or re.search(r"\b[Yy]ou (?:can|may)\b", own)
     ):
         return None
-    if opens_with_command(own) or own.lower().startswith("please "):
+    if (opens_with_command(own) or own.lower().startswith("please ")) and not TELLS_THE_READER.search(own):
         # Advice with no occasion or purpose, such as 'Ask questions', answers no question.
         return (
             ("statement", 0, 1)

@@ -44,7 +44,7 @@ def row(*cells, header=(), headings=()):
 
 VALUES = {
     "Staff get 22 days of paid vacation.": ("How many", "22 days"),
-    "The hotel limit is $180 per night.": ("What is", "$180 per night"),
+    "The hotel limit is $180 per night.": (("What is", "How much"), "$180 per night"),
     "Claims must be filed within 9 days of treatment.": ("How", "Within 9 days"),
     "Passwords expire every 90 days.": ("How often", "Every 90 days"),
 }
@@ -216,6 +216,26 @@ def test_a_wording_that_fits_another_sentence_too_gives_way():
 
     asked = written("The plan does not cover massage services.", "The plan covers services in full.", model=model)
     assert asked[exact] == "The plan does not cover massage services"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "circular"),
+    [
+        ("If you want, you can pick a savings account.", "How can I pick a savings account?"),
+        ("Unused leave is not paid when you resign.", "What leave is not paid when I resign?"),
+    ],
+)
+def test_a_question_that_holds_its_whole_answer_gives_way(sentence, circular):
+    whether = "Can you tell me whether it is possible?"
+    assert list(written(sentence, model=proposing(circular, whether))) == [whether]
+
+
+def test_a_cell_is_asked_for_with_its_row_where_the_model_leaves_that_out():
+    header = ("Event", "Service", "Your Cost")
+    rows = [row("If you have surgery", name, "20%", header=header) for name in ("Room", "Surgeon")]
+    assert set(written(*rows, model=proposing("What is the cost of surgery?"))) == {
+        f"If you have surgery, what is your cost for {name}?" for name in ("Room", "Surgeon")
+    }
 
 
 def test_amounts_come_first_and_avoided_facts_not_at_all():

@@ -15,7 +15,7 @@ from kbcheck.domain.text import normalise, terms
 from kbcheck.engines.embedded.ask.article import article_of
 from kbcheck.engines.embedded.ask.expected import figure_of
 from kbcheck.engines.embedded.ask.layout import in_its_sentence
-from kbcheck.engines.embedded.ask.wordings import prompt_for, wordings
+from kbcheck.engines.embedded.ask.wordings import prompt_for, sound_ones, wordings
 from kbcheck.text.facts import find_facts
 from kbcheck.text.figures.stated import whole_figures
 
@@ -121,25 +121,33 @@ class _Writer:
         Where each fits other sentences too, the model is made to ask whether this one holds, which takes more of its
         words.
         """
-        found = dict(zip(facts, await self._worded(facts, ""), strict=True))
-        vague = [fact for fact, drafts in found.items() if not fact.has_value and not any(map(self._is_exact, drafts))]
-        for fact, drafts in zip(vague, await self._worded(vague, _WHETHER), strict=True):
-            found[fact] += [draft for draft in drafts if _WHETHER.lower() in draft.question.lower()]
-        return [found[fact] for fact in facts]
+        alone = {fact: in_its_sentence(fact) for fact in facts}
+        prompts = {fact: prompt_for(alone[fact], self._article) for fact in facts}
 
-    async def _worded(self, facts: Sequence[Fact], opening: str) -> list[list[Draft]]:
-        facts_alone = list(map(in_its_sentence, facts))
-        prompts = [prompt_for(fact, self._article) for fact in facts_alone]
-        needed = list(dict.fromkeys(filter(None, prompts)))
-        proposed = dict(zip(needed, await self._propose(needed, opening) if needed else [], strict=True))
-        offers = await asyncio.gather(*map(self._on_target, facts_alone, (proposed.get(own, []) for own in prompts)))
+        async def worded(fact: Fact, proposed: list[str]) -> list[str]:
+            return await self._on_target(alone[fact], sound_ones(proposed, alone[fact], prompts[fact]))
+
+        async def questions_for(some: list[Fact], opening: str) -> dict[Fact, list[str]]:
+            needed = list(dict.fromkeys(prompts[fact] for fact in some))
+            proposed = dict(zip(needed, await self._propose(needed, opening) if needed else [], strict=True))
+            found = await asyncio.gather(*(worded(fact, proposed[prompts[fact]]) for fact in some))
+            return dict(zip(some, found, strict=True))
+
+        asked = await questions_for(list(filter(prompts.get, facts)), "")
+        vague = [
+            fact
+            for fact, own in asked.items()
+            if not fact.has_value and not any(self._is_exact(question, fact) for question in own)
+        ]
+        for fact, more in (await questions_for(vague, _WHETHER)).items():
+            asked[fact] += more
         return [
             [
                 # An FAQ's 'No.' needs the sentence after it.
-                Draft(asked, answer, answer if _runs_on(fact, answer) else fact.passage.text, fact)
-                for asked, answer in wordings(alone, self._article, prompt, questions)
+                Draft(question, answer, answer if _runs_on(fact, answer) else fact.passage.text, fact)
+                for question, answer in wordings(alone[fact], self._article, asked.get(fact, []))
             ]
-            for fact, alone, prompt, questions in zip(facts, facts_alone, prompts, offers, strict=True)
+            for fact in facts
         ]
 
     async def _on_target(self, fact: Fact, questions: list[str]) -> list[str]:
@@ -152,15 +160,14 @@ class _Writer:
     def _take(self, drafts: Sequence[Draft]) -> Draft | None:
         """The first free wording that no other sentence answers as well, or else the first."""
         free = [draft for draft in drafts if normalise(draft.question) not in self._taken]
-        taken = next(filter(self._is_exact, free), free[0] if free else None)
+        taken = next((one for one in free if self._is_exact(one.question, one.fact)), free[0] if free else None)
         if taken:
             self._taken.add(normalise(taken.question))
         return taken
 
-    def _is_exact(self, draft: Draft) -> bool:
+    def _is_exact(self, question: str, fact: Fact | None) -> bool:
         """An FAQ's question and a step's are made of other sentences' words, and can't single their own out."""
-        fact = draft.fact
-        return not fact or fact.kind in ("answer", "step") or self._article.singles_out(draft.question, fact.passage)
+        return not fact or fact.kind in ("answer", "step") or self._article.singles_out(question, fact.passage)
 
 
 def _is_the_figure(answer: str, fact: Fact) -> bool:

@@ -14,7 +14,6 @@ _NAME = r"\b[A-Z][a-z]+(?: [A-Z][a-z]+){1,2}\b|\b[A-Z][a-z]+[A-Z][a-z]+\b"
 _PLAN = re.compile(
     rf"({_NAME})(?= (?:plan|program|covers|does not (?:cover|offer)|is a \w+ plan)\b)|[Uu]nder (?:the )?({_NAME})"
 )
-_THE_PLAN = re.compile(r"\b(?:the|this|my) plan\b(?! year| document|')")
 
 
 class Article:
@@ -64,7 +63,9 @@ class Article:
             labels = ", ".join(filter(None, [topic, scope]))
             return f"{question[:-1].rstrip()} ({labels}){question[-1]}" if labels else question
         if self._plan and self._plan not in question:
-            question = _THE_PLAN.sub(self._plan, question, count=1)
+            maker = re.escape(self._plan.split()[0])
+            the_plan = rf"\b(?:the|this|my) (?:{maker} (?:[A-Z]\w+ )?)?plan\b(?! year| document|')"
+            question = re.sub(the_plan, self._plan, question, count=1)
         plan = "" if all(word in question for word in self._plan.split()) else self._plan
         phrase = " ".join(f"{word} {name}" for word, name in (("for", topic), ("under", plan), ("for", scope)) if name)
         if not phrase:

@@ -161,7 +161,11 @@ def for_cell(row: str, row_kind: str, column: str, context: str) -> str:
             f"{row_kind}が{row}の場合、{column}は？" if row_kind and column else f"{row}{column and 'の'}{column}は？"
         )
     if _phrases(context) is _LANGUAGES["en"]:
-        return f"What is the {column} for {row}?" if column else f"What applies to {row}?"
+        case, name = found.groups() if (found := re.fullmatch(r"((?:If|When) .*), (.*)", row)) else ("", row)
+        column = re.sub(r"\b[A-Z][a-z]+\b", lambda word: word[0].lower(), column)
+        column = column if not column or column.split()[0] in ("the", "your", "our") else f"the {column}"
+        asked = f"hat is {column} for {name}?" if column else f"hat applies to {name}?"
+        return f"{case}, w{asked}" if case else f"W{asked}"
     return f"{column}, {row_kind} {row}?".replace(",  ", ", ").lstrip(", ")
 
 

@@ -24,6 +24,7 @@ _POINTS_AT_TEXT = re.compile(r"\b(?:th[ei]se?|here|below|the (?:following|above)
 _NAMED_POINTER = re.compile(rf"(?<= )th[ei]se?(?=(?: (?!(?:{'|'.join(FUNCTION_WORDS)})\b)[\w-]+){{2}})")
 """'This parking permit' says enough once it is 'the parking permit'."""
 _MAIN_CLAUSE = re.compile(r"(?<= whether ).*?(?= (?:if|when|that|which|who|unless|because) |$)")
+_ASKS_FOR_A_NAME = re.compile(r"(?:^W|, w)h(?:o|ere)\b")
 _ROUND_BRACKETS = str.maketrans("[]", "()")
 
 
@@ -43,21 +44,30 @@ def prompt_for(fact: Fact, article: Article) -> str:
     return prompt(article.title, heading, "List" if fact.is_item else "Before", fact.before, text)
 
 
-def wordings(fact: Fact, article: Article, source: str, proposed: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Questions with their expected answers. `proposed` holds the model's replies to the prompt `source`."""
+def sound_ones(proposed: Sequence[str], fact: Fact, source: str) -> list[str]:
+    """Those of the model's replies to the prompt `source` that can be asked, the best first."""
+    sound = [one for own in proposed if _is_sound(one := _NAMED_POINTER.sub("the", own), fact, source)]
+    return sorted(sound, key=lambda one: _place(one, fact))
+
+
+def wordings(fact: Fact, article: Article, sound: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Questions with their expected answers.
+
+    A cell's plain question follows the model's, which may leave out its row and so pass on a neighbour's value.
+    """
     topic = _topic(fact, article)
     if entry := faq_entry(fact):
         yield from ((article.scoped(entry[0], fact.passage, own), entry[1]) for own in ("", topic))
         return
     if not _can_be_asked(fact):
         return
-    sound = [one for own in proposed if _is_sound(one := _NAMED_POINTER.sub("the", own), fact, source)]
-    questions = sorted(sound, key=lambda one: _place(one, fact)) or list(filter(_fits, _plain(fact, article)))
-    # A heading that the model left out reads stiffly, which is worth it only to tell one value from another.
-    for own in dict.fromkeys(("", topic if fact.has_value or not source else "")):
-        for question in questions:
-            if not own or not set(terms(own)) <= set(terms(question)):
-                yield article.scoped(question, fact.passage, own), expected_answer(fact, question)
+    plain_ones = list(filter(_fits, _plain(fact, article))) if fact.column or not sound else []
+    for questions in (sound, plain_ones):
+        # A heading that the model left out reads stiffly, which is worth it only to tell one value from another.
+        for own in dict.fromkeys(("", topic if fact.has_value or not sound else "")):
+            for question in questions:
+                if not own or not set(terms(own)) <= set(terms(question)):
+                    yield article.scoped(question, fact.passage, own), expected_answer(fact, question)
 
 
 def _can_be_asked(fact: Fact) -> bool:
@@ -76,12 +86,23 @@ def _is_sound(question: str, fact: Fact, source: str) -> bool:
         return False
     if fact.kind in ("figure", "contact") and not fact.column and _asks_for_another_sort(question, fact.value):
         return False
-    if fact.has_value and set(terms(expected_answer(fact, question))) <= set(terms(question)):
+    if _answers_itself(question, fact):
         return False
     known = set(terms(source))
     added = [word for word in words[1:] if word.lower() not in FUNCTION_WORDS and not known.issuperset(terms(word))]
     triples = list(zip(words, words[1:], words[2:], strict=False))
     return len(set(triples)) == len(triples) and all(word.islower() and lemmas(word) for word in added)
+
+
+def _answers_itself(question: str, fact: Fact) -> bool:
+    """'How can I pick an account?' gets nothing from 'You can pick an account here', and nor does a list's opening."""
+    if EITHER_WAY.search(question):
+        return False
+    expected = expected_answer(fact, question)
+    told = set(terms(expected)) - set(terms(question))
+    # A single new word is the answer where it ends the sentence. Elsewhere it is mostly such as 'certain'.
+    one_word_will_do = fact.has_value or told.intersection(terms(expected)[-1:]) or _ASKS_FOR_A_NAME.search(question)
+    return len(told) < (1 if one_word_will_do else 2) or expected.endswith(":")
 
 
 def _asks_for_another_sort(question: str, value: str) -> bool:
