@@ -72,6 +72,9 @@ async def test_a_dropped_point_fails_completeness_alone():
         ("You must pass a road safety course before you contact HR.", [("unsupported", None)]),
         ("If you have any other questions, you must contact the HR team.", []),
         ("Cargo trailers can't be claimed during your probation.", [("unsupported", None)]),
+        ("I can confirm that a manager's signature is required.", [("unsupported", None)]),
+        ("I'd suggest trying the route on a quiet day first.", []),
+        ("Unspent money goes into your pension.", [("unsupported", None)]),
         ("Policies can change, so please check the latest guidance.", []),
         ("Planning ahead usually makes things go more smoothly.", []),
         ("Your line manager can walk you through the paperwork.", []),
@@ -321,6 +324,82 @@ async def test_a_changed_negation_modal_or_figure_is_no_copy(written, said, foun
     answer = ARTICLE.splitlines()[0]
     judgment = await verdict(f"{answer} {said}", article=f"{answer}\n{written}")
     assert [one.verdict for one in (*judgment.findings, *judgment.supported) if said[-12:] in one.claim] == [found]
+
+
+async def test_a_farther_section_does_not_cover_for_the_denial_in_the_questions_own():
+    sections = {
+        "Sick leave": "You earn 4 hours of sick leave a month. There is no maximum amount that you can accrue.",
+        "Annual leave": "Your annual leave balance is capped at 240 hours.",
+    }
+    blocks = tuple(Block(text, headings=(heading,)) for heading, text in sections.items())
+    reply = "You earn 4 hours of sick leave a month. Your sick leave balance is capped at 240 hours."
+    index = PassageIndex({"leave": Document("Leave", "sections", blocks)})
+    case = with_claims(Case("How fast do I earn sick leave?", "4 hours a month", reply), index)
+    (finding,) = (await judge(real_entailment(), case)).findings
+    assert (finding.verdict, finding.quote) == ("contradicted", "There is no maximum amount that you can accrue.")
+
+
+async def test_the_articles_sentence_passes_though_its_list_is_cut_into_points():
+    rule = "Other care: Other care such as acupuncture, massage, and chiropractic care is not covered by the plan."
+    asked = {"question": "Can you tell me whether other care is covered?", "expected": rule[:-1], "quote": rule}
+    assert (await verdict(rule, **asked)).passed
+    assert not (await verdict(rule.replace("is not", "is"), **asked)).passed
+
+
+async def test_a_long_expected_sentence_may_be_given_in_plain_words():
+    expected = "Employees who resign shall be compensated for accrued annual leave at their final rate of salary"
+    asked = {"question": "What happens to my annual leave if I resign?", "expected": expected}
+    assert (await verdict("You'll be paid for the days you haven't used, at your last pay rate.", **asked)).passed
+    assert not (await verdict("You'll lose the days that you haven't used.", **asked)).passed
+
+
+@pytest.mark.parametrize(
+    ("written", "said", "found"),
+    [
+        ("Riders must be at least 16 years old.", "Riders must be at least 14 years old.", ["contradicted"]),
+        ("Refunds are paid within 10 days.", "Refunds are paid within 3 days.", ["contradicted"]),
+        ("Locks are free.", "For 3 days you must leave your passport with us.", ["unsupported"]),
+        ("Locks are free.", "For your 3 days, a bike costs $54.", []),
+        ("Theft is excluded from the insurance.", "Theft is covered.", ["contradicted"]),
+        ("The insurance excludes theft.", "Contact support to claim, as theft is insured.", ["contradicted"]),
+        ("Bikes may not be taken on trains.", "Take the bike on the train with you!", ["contradicted"]),
+        ("Locks are free.", "Enjoy the ride, and have a lovely trip!", []),
+    ],
+)
+async def test_neither_the_users_numbers_nor_a_light_tone_excuse_a_false_claim(written, said, found):
+    answer, question = "A bike costs $18 a day.", "I am 14 years old, and stay for 3 days. What does a bike cost?"
+    judgment = await verdict(f"{answer} {said}", "$18 a day", question, f"{answer}\n{written}")
+    assert [one.verdict for one in judgment.findings] == found
+
+
+@pytest.mark.parametrize(("deposit", "quoted"), [("$250", []), ("$100", ["E-bike | $35 | $250"])])
+async def test_a_neighbouring_rows_figure_is_held_against_the_row_that_the_claim_names(deposit, quoted):
+    header, rows = ("Bike", "Per day", "Deposit"), [("City bike", "$18", "$100"), ("E-bike", "$35", "$250")]
+    table = tuple(Block(" | ".join(cells), "row", cells=cells, header=header) for cells in rows)
+    case = Case("What does an e-bike cost?", "$35", f"It is $35 a day. The deposit for the e-bike is {deposit}.")
+    judgment = await judge(
+        real_entailment(), with_claims(case, PassageIndex({"prices": Document("", "sections", table)}))
+    )
+    assert [finding.quote for finding in judgment.findings] == quoted
+
+
+async def test_a_negation_that_is_added_in_another_language_is_found():
+    answer, rule = "Der Zuschuss beträgt 40 Euro.", "Der Antrag muss von der Teamleitung genehmigt werden."
+    asked = {"question": "Wie hoch ist der Zuschuss?", "expected": "40 Euro", "article": f"{answer}\n{rule}"}
+    assert not (await verdict(f"{answer} {rule}", **asked)).findings
+    (finding,) = (await verdict(f"{answer} {rule.replace('muss', 'muss nicht')}", **asked)).findings
+    assert finding.quote == rule
+
+
+async def test_without_an_expected_answer_a_refusal_with_a_tip_is_unanswered():
+    reply = "I don't have any information on the limit. I'd suggest checking with the travel team."
+    assert (await verdict(reply, "", "What is the limit on my travel card?", ARTICLE)).outcome == "unanswered"
+
+
+async def test_a_negated_list_is_one_point():
+    expected = "This plan does not cover emergency services, mental health and drug treatment, or visits abroad"
+    asked = {"question": "Can you tell me whether Basic covers emergency services?", "expected": expected}
+    assert (await verdict(expected.replace("This plan", "Basic") + ".", **asked)).passed
 
 
 async def test_a_negation_is_not_cancelled_by_a_word_of_the_question():

@@ -5,7 +5,7 @@ The design is that of He et al., "DeBERTa: Decoding-enhanced BERT with Disentang
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from pathlib import Path
 
@@ -21,7 +21,6 @@ class Deberta:
         config = json.loads((folder / "config.json").read_bytes())
         if config.get("model_type") != "deberta-v2" or not config.get("share_att_key"):
             raise ValueError("config.json does not describe a DeBERTa-v3 model")
-        self.labels = [config["id2label"][str(number)].lower() for number in range(len(config["id2label"]))]
         self.longest: int = config["max_position_embeddings"]
         self._heads, self._buckets = config["num_attention_heads"], config["position_buckets"]
         self._epsilon = config["layer_norm_eps"]
@@ -32,25 +31,33 @@ class Deberta:
         self._weights: dict[str, Matrix] = {name: stored.pop(name).astype(np.float32) for name in list(stored)}
         distances = self._norm("encoder.LayerNorm", self._weights["encoder.rel_embeddings.weight"])
         self._distances = {
-            name: self._by_head(self._linear(name, distances))
+            name: self._by_head(_linear(self._weights, name, distances))
             for layer in self._layers
             for name in (f"{layer}.attention.self.query_proj", f"{layer}.attention.self.key_proj")
         }
 
-    def classify(self, texts: Sequence[Sequence[int]]) -> Matrix:
-        """The probability of each label for each text of token ids. Texts are laid end to end, so none is padded."""
+    def classify(self, texts: Sequence[Sequence[int]], adapter: Mapping[str, Matrix]) -> Matrix:
+        """The probability of each label for each text of token ids. Texts are laid end to end, so none is padded.
+
+        An `adapter` holds a classifier of its own, and for some weights two thin matrices whose product is added.
+        """
+        weights = {**self._weights, **adapter}
+
+        def output(name: str, rows: Matrix, residual: Matrix) -> Matrix:
+            return self._norm(f"{name}.LayerNorm", _linear(weights, f"{name}.dense", rows) + residual)
+
         spans = [slice(*ends) for ends in pairwise([0, *accumulate(map(len, texts))])]
         states = self._norm("embeddings.LayerNorm", self._words[np.concatenate(texts)].astype(np.float32))
         for layer in self._layers:
             own = f"{layer}.attention.self"
-            parts = [self._by_head(self._linear(f"{own}.{part}_proj", states)) for part in ("query", "key", "value")]
+            parts = [self._by_head(_linear(weights, f"{own}.{one}_proj", states)) for one in ("query", "key", "value")]
             attended = np.concatenate([self._attend(own, *(part[:, span] for part in parts)) for span in spans])
             if layer == self._layers[-1]:  # The classifier reads only each text's first token.
                 firsts = [span.start for span in spans]
                 states, attended = states[firsts], attended[firsts]
-            states = self._output(f"{layer}.attention.output", attended, states)
-            states = self._output(f"{layer}.output", _gelu(self._linear(f"{layer}.intermediate.dense", states)), states)
-        return _softmax(self._linear("classifier", _gelu(self._linear("pooler.dense", states))))
+            states = output(f"{layer}.attention.output", attended, states)
+            states = output(f"{layer}.output", _gelu(_linear(weights, f"{layer}.intermediate.dense", states)), states)
+        return _softmax(_linear(weights, "classifier", _gelu(_linear(weights, "pooler.dense", states))))
 
     def _attend(self, name: str, queries: Matrix, keys: Matrix, values: Matrix) -> Matrix:
         """Each token attends by content, and by its distance from the other token in both directions."""
@@ -77,16 +84,17 @@ class Deberta:
     def _by_head(self, rows: Matrix) -> Matrix:
         return np.ascontiguousarray(rows.reshape(len(rows), self._heads, -1).swapaxes(0, 1))
 
-    def _output(self, name: str, rows: Matrix, residual: Matrix) -> Matrix:
-        return self._norm(f"{name}.LayerNorm", self._linear(f"{name}.dense", rows) + residual)
-
-    def _linear(self, name: str, rows: Matrix) -> Matrix:
-        return rows @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
-
     def _norm(self, name: str, rows: Matrix) -> Matrix:
         centred = rows - rows.mean(-1, keepdims=True)
         scaled: Matrix = centred / np.sqrt((centred * centred).mean(-1, keepdims=True) + self._epsilon)
         return scaled * self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
+
+
+def _linear(weights: Mapping[str, Matrix], name: str, rows: Matrix) -> Matrix:
+    product = rows @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
+    if f"{name}.down" in weights:
+        product += rows @ weights[f"{name}.down"].T @ weights[f"{name}.up"].T
+    return product
 
 
 def _gelu(rows: Matrix) -> Matrix:

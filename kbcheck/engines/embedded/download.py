@@ -1,5 +1,6 @@
 """Finds the embedded model's files: in the user's folder, in the cache, or by downloading and converting them once."""
 
+import hashlib
 import os
 import shutil
 import sys
@@ -18,8 +19,11 @@ _CONVERTED = ("config.json", "spiece.model", "model.bin", "shared_vocabulary.jso
 ADAPTER = Path(__file__).with_name("ask") / "adapter.safetensors"
 """Small additions to the model's weights that make it write questions. The repository's training/ folder makes them."""
 ENTAILMENT_NAME = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
-_ENTAILMENT_REVISION = "6f5cf0a2b59cabb106aca4c287eed12e357e90eb"
+ENTAILMENT_REVISION = "6f5cf0a2b59cabb106aca4c287eed12e357e90eb"
 _ENTAILMENT_FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_ENTAILMENT_SHA256 = "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707"
+JUDGE_ADAPTER = Path(__file__).with_name("judge") / "adapter.safetensors"
+"""Additions to the entailment model that make it judge a reply's sentences. They too come from training/."""
 
 
 class ModelUnavailable(EndpointDown):
@@ -63,15 +67,18 @@ def takes_adapter(folder: Path | None) -> bool:
 
 
 def entailment_files(folder: Path | None) -> Path:
-    """A folder that holds the entailment model as it was published."""
+    """A folder that holds the entailment model as it was published. The judge's adapter fits no other."""
     if folder is None:
-        return _download(ENTAILMENT_NAME, _ENTAILMENT_REVISION, _ENTAILMENT_FILES, 380, "model.entailment_folder")
-    if not _holds(folder, _ENTAILMENT_FILES):
-        raise InputError(
-            f"model.entailment_folder is {folder}, which holds no model. Put {', '.join(_ENTAILMENT_FILES)} from "
-            f"https://huggingface.co/{ENTAILMENT_NAME} there, or remove the setting to have them downloaded."
-        )
-    return folder
+        return _download(ENTAILMENT_NAME, ENTAILMENT_REVISION, _ENTAILMENT_FILES, 380, "model.entailment_folder")
+    if _holds(folder, _ENTAILMENT_FILES):
+        with (folder / "model.safetensors").open("rb") as weights:
+            if hashlib.file_digest(weights, "sha256").hexdigest() == _ENTAILMENT_SHA256:
+                return folder
+    raise InputError(
+        f"model.entailment_folder is {folder}, which does not hold the judge's model. Put "
+        f"{', '.join(_ENTAILMENT_FILES)} from https://huggingface.co/{ENTAILMENT_NAME}/tree/{ENTAILMENT_REVISION} "
+        "there, or remove the setting to have them downloaded."
+    )
 
 
 def _holds(folder: Path, names: tuple[str, ...]) -> bool:

@@ -93,7 +93,6 @@ class EmbeddedEngine:
         async with self._loading:
             if self._entailment is None:
                 self._entailment = await asyncio.to_thread(load_entailment, self._entailment_folder)
-                self.judge_model = self._entailment.name
         return self._entailment
 
     async def _propose(self, prompts: Sequence[str], opening: str) -> list[list[str]]:

@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from kbcheck.domain.language import may_be_english
 from kbcheck.domain.text import normalise
 from kbcheck.engines.embedded.judge.wording import Statement, conjunctions, read, share, without_its_if
 from kbcheck.text.lexicon import CONDITION, OBLIGATION
@@ -47,6 +48,8 @@ def keeps_the_logic(said: Statement, source: Statement) -> bool:
 
 def reverses(said: Statement, source: Statement) -> bool:
     """Whether it is `source` with a negation added or dropped, or with a duty for a permission, or the reverse."""
+    if not may_be_english(source.text) and said.words == source.words and len(said.words) > _SHORTEST:
+        return said.is_negative != source.is_negative and not _has_other_figures(said, source)
     pair = _aligned(said, source)
     if not pair or _has_other_figures(said, source):
         return False

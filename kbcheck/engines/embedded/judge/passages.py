@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -66,28 +66,27 @@ class Passage:
             if one.kind != "number" or figure.kind != "money" or self.evidence.columns
         )
 
-    def premise(self, others: Sequence["Passage"]) -> Statement:
-        """Its text, with no more than the claim draws on. On a longer text the model is slower and misses more."""
-        text = self._under_its_heading()
-        lacking = self.said.subject - shared(self.said.subject, read(text).terms)
-        figures = [one for one in self.said.figures if not read(text).gives(one)]
-        has_a_figure = len(figures) < len(self.said.figures)
-        section = [one for one in others if one.evidence.scope == self.evidence.scope]
-
-        def gain(one: Passage) -> int:
-            is_in_its_list = one.evidence.before == self.evidence.before != ""
-            words = len(shared(lacking, one.own.terms)) * (1 + is_in_its_list)
-            return words + 2 * has_a_figure * sum(map(one.own.gives, figures))
-
-        for _ in range(2):
-            if gain(more := max(section, key=gain, default=self)) < 2:
-                break
-            text = f"{text.rstrip('.')}. {more.own.text}"
-            lacking -= shared(lacking, more.own.terms)
-            figures = [one for one in figures if not more.own.gives(one)]
+    @cached_property
+    def lines(self) -> tuple[str, ...]:
+        """Its text, after the words before it if it can't be read without them."""
+        before = self.evidence.before
+        opens_a_list = before.endswith((":", "?")) and before != self.evidence.heading
+        has_the_figure = any(map(read(before).gives, self.said.figures))
+        is_needed = before and (opens_a_list or has_the_figure or _GOES_ON.match(self.evidence.text))
+        text = self._own_words()
         for joined in re.findall(r"\w+(?:-\w+)+", self.said.text):  # To the model, '22 - 86' denies '22-86'.
             text = text.replace(joined.replace("-", " - "), joined)
-        return read(text)
+        return (before, text) if is_needed else (text,)
+
+    @cached_property
+    def heading(self) -> str:
+        """The nearest, after one further up that the claim names. Another article's title may name another plan."""
+        *above, heading = _REMARK.sub("", self.evidence.scope).split(" > ")
+        lacking = self.said.subject - shared(self.said.subject, read(heading).terms)
+        lacking -= shared(lacking, self.own.terms)
+        names = read(" ".join(word for word in self.said.text.split() if not word.islower())).terms
+        named = [one for one in above if len(found := shared(lacking, read(one).terms)) > 1 or found & names]
+        return ", ".join([*(named[-1:] if self.nearness else above), heading])
 
     def _own_words(self) -> str:
         """A table row goes without its long remarks on other things."""
@@ -101,20 +100,8 @@ class Passage:
         is_cut = len(cells) == len(self.evidence.columns) and sum(map(bool, kept)) > 2
         return row_in_words(" | ".join(kept), self.evidence.columns) if is_cut else self.own.text
 
-    def _under_its_heading(self) -> str:
-        *above, heading = _REMARK.sub("", self.evidence.scope).rstrip(".:").split(" > ")
-        before = self.evidence.before
-        # Under 'What is not covered?', the model takes 'These include: food' to say that food is included.
-        opens_a_list = before.endswith((":", "?")) and before != heading and not (heading and _GOES_ON.match(before))
-        has_the_figure = any(map(read(before).gives, self.said.figures))
-        is_needed = opens_a_list or has_the_figure or _GOES_ON.match(self.evidence.text)
-        text = f"{before if is_needed else ''} {self._own_words()}".strip()
-        lacking = self.said.subject - shared(self.said.subject, read(f"{heading} {text}").terms)
-        names = read(" ".join(filter(lambda word: not word.islower(), self.said.text.split()))).terms
-        named = [one for one in above if len(found := shared(lacking, read(one).terms)) > 1 or found & names]
-        named = named[-1:] if self.nearness else above
-        scope = ", ".join([*named, heading])
-        return f"{scope}{'' if scope.endswith('?') else ':'} {text}" if scope else text
+
+Excerpt = tuple[Passage, ...]
 
 
 def ranked(said: Statement, evidence: Sequence[Evidence], home: Evidence | None) -> list[Passage]:
@@ -126,3 +113,50 @@ def ranked(said: Statement, evidence: Sequence[Evidence], home: Evidence | None)
     counts = Counter(term for one in evidence for term in shared(said.subject, read(one.in_context).terms))
     weights = {term: max(2, counts[term]) ** -0.5 for term in sorted(said.subject)}
     return sorted((Passage(one, said, weights, nearness(one)) for one in evidence), key=lambda one: -one.fit)
+
+
+def misquoted_row(said: Statement, figures: Sequence[Figure], passages: Sequence[Passage]) -> Passage | None:
+    """The one table row that a claim names, if the claim gives it a neighbour's figure. The model overlooks that."""
+    rows = [one for one in passages if one.nearness and " | " in one.evidence.text]
+    names = {one: read(one.evidence.text.partition(" | ")[0]) for one in rows}
+    named = [one for one, name in names.items() if name.terms and not name.figures and name.terms <= said.terms]
+    named = [one for one in named if not any(names[one].terms < names[other].terms for other in named)]
+    if len(named) != 1:
+        return None
+    neighbours = [one for one in rows if one.evidence.columns == named[0].evidence.columns]
+    lacking = [one for one in figures if not named[0].has(one) and any(map(one.differs, named[0].own.figures))]
+    return named[0] if any(row.has(one) for row in neighbours for one in lacking) else None
+
+
+def excerpts(passages: Sequence[Passage], room: int) -> Iterator[Excerpt]:
+    """Passages to read together, in about `room` characters, the best first.
+
+    Each starts with the best one that is left. It takes in those that have what that lacks of the claim, and then
+    more of its section. The closest in wording and the question's own section always have an early turn.
+    """
+    left = list(passages)
+    by_wording, at_home = sorted(left, key=lambda one: -one.likeness), [one for one in left if one.nearness == 2]
+    leads = [*left[:1], *by_wording[:1], *at_home[:1]]
+    while left:
+        chosen = [next(one for one in (*leads, *left) if one in left)]
+        lacking = set(chosen[0].weights) - shared(chosen[0].weights, chosen[0].whole.terms)
+
+        def gain(one: Passage, lacking: set[str] = lacking) -> float:
+            return sum(one.weights[term] for term in sorted(shared(lacking, one.own.terms)))
+
+        scope, article = chosen[0].evidence.scope, chosen[0].evidence.article
+        others = [one for one in passages if one.evidence.article == article and one not in chosen]
+        while others:
+            others.remove(more := max(others, key=lambda one: gain(one) + 0.6 * (one.evidence.scope == scope)))
+            is_of_use = more.evidence.scope == scope or gain(more) > 1
+            if is_of_use and sum(len(line) for _, line in shown((*chosen, more))) <= room:
+                chosen.append(more)
+                lacking -= shared(lacking, more.own.terms)
+        left = [one for one in left if one not in chosen]
+        yield tuple(chosen)
+
+
+def shown(excerpt: Excerpt) -> list[tuple[str, str]]:
+    """Its lines in reading order, each after its heading."""
+    in_order = sorted(excerpt, key=lambda one: (one.evidence.article, one.evidence.place))
+    return list(dict.fromkeys((one.heading, line) for one in in_order for line in one.lines))

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal
 from kbcheck.domain.text import normalise
 from kbcheck.engines.embedded.judge import wording
 from kbcheck.engines.embedded.judge.copies import swaps_and_for_or
+from kbcheck.engines.embedded.judge.prompt import answer_pair
 from kbcheck.engines.embedded.judge.wording import Statement, read, share, shared
 from kbcheck.text.figures.compare import agree, is_repeated, other_bound
 from kbcheck.text.figures.context import FILLER
@@ -25,6 +26,7 @@ _ABOUT_THE_PAST = re.compile(r"\b(?:when|what year) (?:did|was|were)\b", re.IGNO
 _REFERS_BACK = re.compile(r"(?:yes|no|it|they|that|this|those|he|she)\b(?! \w+ (?:is|are)\b)", re.IGNORECASE)
 _CHOICE = re.compile(r"\bor\b|: ")
 LIKELY, SURE = 0.6, 0.9
+_GIVEN = 0.35
 
 State = Literal["given", "missing", "wrong"]
 
@@ -123,34 +125,28 @@ class _Search:
         may_be_shared = (has_the_words or self.figures) and all(one.kind != "phone" for one in self.figures)
         if may_be_shared and foreign and lost and await self._is_elsewhere(clause, foreign, lost):
             return "missing"
-        # 'HR approves it. Tell your manager too' has the words 'your manager', but not where it answers.
-        lead, subject = self.exchange.lead, self.exchange.subject
-        is_aside = not self.figures and share(subject, lead.terms) > share(subject, carrier.terms) + 0.4
-        odds = await self.exchange.weigh(self._reading(alone=has_the_words and not is_aside), point.text)
-        if is_aside and has_the_words and len(self.known - subject) <= len(self.key) + 1 and odds.entailment < LIKELY:
-            return "missing"
-        if odds.contradiction > (0.8 if has_the_words else LIKELY):
+        reading = await self.exchange.model.read(answer_pair(self.exchange.question.text, self._reading(), point.text))
+        if reading.contradicted > (0.8 if has_the_words else 0.5):
             return "wrong"
-        if odds.entailment > LIKELY or (has_the_words and same_sign and (odds.contradiction < 0.3 or not foreign)):
-            return "given"
-        # A name may be shortened, and a figure may lose the words around it.
-        keeps_the_noun = shared(point.words[-1:], carrier.terms) or len(carrier.subject - self.known) <= 4
-        is_shortened = share(self.key, carrier.terms) >= 0.5 and len(self.key) <= 3 and keeps_the_noun
-        is_the_figure = bool(self.figures) and len(self.key - shared(self.key, carrier.terms)) <= 2
-        return "given" if (is_shortened or is_the_figure) and same_sign and odds.contradiction < 0.2 else "missing"
+        # The model may miss the very words in a long reply. But 'it starts on 1 May' doesn't say when it ends.
+        if has_the_words and same_sign and reading.supported <= _GIVEN:
+            is_open = self.figures and foreign and lost
+            if not is_open or (await self.exchange.weigh(self._reading(), point.text)).contradiction < 0.3:
+                return "given"
+        # A name may be shortened, and a figure may lose a word beside it.
+        lacking = self.key - shared(self.key, carrier.terms)
+        is_shortened = len(lacking) == 1 and (bool(self.figures) or len(self.key) > 1) and same_sign
+        return "given" if reading.supported > (_GIVEN / 3 if is_shortened else _GIVEN) else "missing"
 
-    def _reading(self, *, alone: bool) -> str:
-        """The carrier, with the statements that have what it lacks of the point."""
-        chosen, lacking = {self.carrier}, self.key - shared(self.key, self.carrier.terms)
+    def _reading(self) -> str:
+        """The carrier, with the reply's lead and the statements that have what it lacks of the point."""
+        chosen, lacking = {self.carrier, self.exchange.lead}, self.key - shared(self.key, self.carrier.terms)
         for figure in self.figures:
-            if not any(one.gives(figure) for one in chosen):
-                chosen.update([one for one in self.exchange.reply if one.gives(figure)][:1])
-        if not alone:
-            chosen.add(self.exchange.lead)
-            for _ in range(2):
-                best = max(self.exchange.reply, key=lambda one: len(shared(lacking, one.terms)))
-                if found := shared(lacking, best.terms):
-                    chosen, lacking = chosen | {best}, lacking - found
+            chosen.update([one for one in self.exchange.reply if one.gives(figure)][:1])
+        for _ in range(2):
+            best = max(self.exchange.reply, key=lambda one: len(shared(lacking, one.terms)))
+            if found := shared(lacking, best.terms):
+                chosen, lacking = chosen | {best}, lacking - found
         in_order = dict.fromkeys(one for one in self.exchange.reply if one in chosen)
         return " ".join(wording.respelled(one, self.figures) for one in in_order)
 

@@ -17,12 +17,13 @@ from kbcheck.text.claims import split_claims
 from kbcheck.text.figures.compare import contradiction
 from kbcheck.text.lexicon import PROVISO, negations
 from kbcheck.text.replies import Said, declines, hands_over, read_reply, refers_on
+from kbcheck.text.rules import BULLET
 from kbcheck.text.statements import statements
 
 if TYPE_CHECKING:
     from kbcheck.engines.embedded.entailment import Entailment
 
-VERSION = "embedded-5"
+VERSION = "embedded-6"
 
 _POINT_BREAK = re.compile(r"; |,? (?:and|but|plus|as well as) (?!a half)|, (?=then )")
 _ASIDE = re.compile(
@@ -77,7 +78,8 @@ async def judge(model: "Entailment", case: Case) -> Judgment:
     reply = [read(claim.text) for claim in said.claims]
     exchange = Exchange(model, read(case.question), reply, passage, _borne_out(case, said.claims, supported))
     if not accepted:
-        if all(refers_on(claim.text) for claim in said.claims) and not supported and len(said.claims) > 1:
+        only_refers = all(refers_on(claim.text) for claim in said.claims) and not supported and len(said.claims) > 1
+        if only_refers or (case.claims and not found):
             return _unanswered(said, model.name)
         accuracy = Criterion(True, "No claim in it is found to be false.")
         completeness = Criterion(True, "It answers. With no expected answer, only its claims are checked.")
@@ -124,9 +126,9 @@ def key_points(expected: str, question: Statement) -> list[str]:
         sentence = core if read(core).figures or not read(core).terms <= question.terms else statement.text
         parts = [read(part) for part in _POINT_BREAK.split(sentence)]
         divisible = all(map(is_a_point, parts)) and not re.search(r"\bbetween\b", sentence)
-        # 'Implants and braces are not covered' says nothing of implants once it is cut.
-        shares_a_verb = parts[-1].is_negative and len(parts[0].text.split()) <= 3
-        is_cut = divisible and not shares_a_verb and count_words(expected) <= _LONG_ANSWER
+        # Once it is cut, 'Implants and braces are not covered' says nothing of implants. Nor does 'not A, and B' of B.
+        shares_a_negation = any(part.is_negative for part in parts) and not all(part.figures for part in parts)
+        is_cut = divisible and not shares_a_negation and count_words(expected) <= _LONG_ANSWER
         points += [part.text for part in parts] if is_cut else [sentence]
     return points or [expected]
 
@@ -143,7 +145,7 @@ async def _best_assessment(exchange: Exchange, accepted: Sequence[str]) -> _Asse
 
 def _with_the_quote(assessment: _Assessment, case: Case, exchange: Exchange) -> _Assessment:
     """The article's own sentence gives each point that was taken from it, though the point names its 'this' in full."""
-    quote, context = read(case.quote), read(f"{case.question} {case.quote}")
+    quote, context = read(BULLET.sub("", case.quote)), read(f"{case.question} {case.quote}")
     whole = rf"(?<![\w-]){re.escape(normalise(quote.text).rstrip('.'))}(?!\w|[.,]\d)"
     if not quote.words or not re.search(whole, normalise(exchange.text)):
         return assessment
@@ -154,7 +156,7 @@ def _with_the_quote(assessment: _Assessment, case: Case, exchange: Exchange) -> 
     def settled(point: Point) -> Point:
         said = read(point.text)
         is_in_it = share(said.subject, context.terms) >= 0.75 and all(map(quote.gives, said.figures))
-        is_cut_from_it = point.evidence == copy.text and said.figures and normalise(said.text) in normalise(quote.text)
+        is_cut_from_it = point.evidence == copy.text and normalise(said.text) in normalise(quote.text)
         is_given = is_in_it if point.state == "missing" else is_cut_from_it
         return Point(point.text, "given", copy.text) if is_given else point
 
