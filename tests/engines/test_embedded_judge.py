@@ -396,6 +396,12 @@ async def test_without_an_expected_answer_a_refusal_with_a_tip_is_unanswered():
     assert (await verdict(reply, "", "What is the limit on my travel card?", ARTICLE)).outcome == "unanswered"
 
 
+async def test_the_expected_answer_itself_is_no_false_claim():
+    expected = "Only if the travel is related to a fitness program"
+    article = "What is not covered:\nNon-fitness related expenses\nTravel expenses (unless related to a fitness program)"
+    assert not (await verdict(f"{expected}.", expected, "Can I claim travel costs?", article)).findings
+
+
 async def test_a_negated_list_is_one_point():
     expected = "This plan does not cover emergency services, mental health and drug treatment, or visits abroad"
     asked = {"question": "Can you tell me whether Basic covers emergency services?", "expected": expected}

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from kbcheck.domain.articles import Evidence
 from kbcheck.domain.judging import Case, Claim, Finding
 from kbcheck.domain.language import may_be_english
+from kbcheck.domain.text import normalise
 from kbcheck.engines.embedded.judge import copies, wording
 from kbcheck.engines.embedded.judge.advice import is_advice
 from kbcheck.engines.embedded.judge.passages import Excerpt, Passage, excerpts, misquoted_row, ranked, shown
@@ -86,6 +87,7 @@ class _Check:
         self.figures = [figure for figure in new if _is_specific(figure, said.text) and not self._is_a_name(figure)]
         self.is_worked_example = any(figure in own for figure in said.figures)
         self.is_a_sum = any(one in own and not read(question).gives(one) for one in said.figures)
+        self.is_the_answer = normalise(said.text).rstrip(".") == normalise(expected.text).rstrip(".")
         self._readings: dict[tuple[str, str], Reading] = {}
 
     def _is_a_name(self, figure: Figure) -> bool:
@@ -109,7 +111,7 @@ class _Check:
         says_something = self.said.terms and (self.said.figures or not is_advice(self.said))
         found = await self._by_the_model() if says_something and may_be_english(self.claim.text) else None
         if found and found.verdict != "supported":
-            return None if self._is_the_users_case(found) else found
+            return None if self.is_the_answer or self._is_the_users_case(found) else found
         if has_an_address or not (found or all(map(self._is_given, self.figures))):
             return self.claim.found("unsupported")
         return found
@@ -216,9 +218,15 @@ class _Check:
         return self.claim.found("unsupported")
 
     async def _read(self, excerpt: Excerpt) -> "Reading":
-        """The model can't tell that 14 days are two weeks, and a yes or no is held against the expected answer."""
-        claim = wording.respelled(self.said, [figure for one in excerpt for figure in one.whole.figures])
+        """The model can't tell that 14 days are two weeks, and it takes a phone number to contradict itself.
+
+        A yes or no is left out, since it is held against the expected answer.
+        """
+        figures = [figure for one in excerpt for figure in one.whole.figures]
+        claim = wording.respelled(self.said, figures)
         pair = claim_pair(self.question, shown(excerpt), split_stance(claim)[1] or claim)
+        for phone in (one.text for one in figures if one.kind == "phone" and self.said.gives(one)):
+            pair = pair[0].replace(phone, "this number"), pair[1].replace(phone, "this number")
         if pair not in self._readings:
             self._readings[pair] = await self.model.read(pair)
         return self._readings[pair]
