@@ -398,7 +398,9 @@ async def test_without_an_expected_answer_a_refusal_with_a_tip_is_unanswered():
 
 async def test_the_expected_answer_itself_is_no_false_claim():
     expected = "Only if the travel is related to a fitness program"
-    article = "What is not covered:\nNon-fitness related expenses\nTravel expenses (unless related to a fitness program)"
+    article = (
+        "What is not covered:\nNon-fitness related expenses\nTravel expenses (unless related to a fitness program)"
+    )
     assert not (await verdict(f"{expected}.", expected, "Can I claim travel costs?", article)).findings
 
 

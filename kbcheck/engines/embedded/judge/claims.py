@@ -20,7 +20,7 @@ from kbcheck.engines.embedded.judge.wording import Statement, read, share, share
 from kbcheck.text.figures.arithmetic import worked_out
 from kbcheck.text.figures.compare import agree
 from kbcheck.text.figures.figure import Figure
-from kbcheck.text.lexicon import RULE
+from kbcheck.text.lexicon import GUESS, RULE
 from kbcheck.text.replies import refers_on
 
 if TYPE_CHECKING:
@@ -206,14 +206,14 @@ class _Check:
         )
 
     async def close_reading(self) -> Finding | None:
-        """The model's own verdict, on as many passages as it can read at once. None for mere talk."""
+        """The model's own verdict, on as many passages as it can read at once. None for talk, but not a guess."""
         for excerpt in islice(excerpts(self.passages, _CLOSE_READING), 1):
             reading = await self._read(excerpt)
             if self._is_borne_out(excerpt, reading, _LIKELY):
                 return self.claim.found("supported", excerpt[0].evidence)
             if reading.contradicted == max(reading):
                 return self.claim.found("contradicted", excerpt[0].evidence)
-            if reading.harmless > _LIKELY:
+            if reading.harmless > _LIKELY and not GUESS.search(self.said.text):
                 return None
         return self.claim.found("unsupported")
 

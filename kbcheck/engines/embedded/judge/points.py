@@ -26,7 +26,7 @@ _ABOUT_THE_PAST = re.compile(r"\b(?:when|what year) (?:did|was|were)\b", re.IGNO
 _REFERS_BACK = re.compile(r"(?:yes|no|it|they|that|this|those|he|she)\b(?! \w+ (?:is|are)\b)", re.IGNORECASE)
 _CHOICE = re.compile(r"\bor\b|: ")
 LIKELY, SURE = 0.6, 0.9
-_GIVEN = 0.35
+_GIVEN, _BESIDE_THE_POINT = 0.35, 0.95
 
 State = Literal["given", "missing", "wrong"]
 
@@ -130,9 +130,10 @@ class _Search:
             return "wrong"
         # The model may miss the very words in a long reply. But 'it starts on 1 May' doesn't say when it ends.
         if has_the_words and same_sign and reading.supported <= _GIVEN:
-            is_open = self.figures and foreign and lost
-            if not is_open or (await self.exchange.weigh(self._reading(), point.text)).contradiction < 0.3:
+            if not (self.figures and foreign and lost):
                 return "given"
+            odds = await self.exchange.weigh(self._reading(), point.text)
+            return "given" if odds.contradiction < 0.3 and reading.unsupported < _BESIDE_THE_POINT else "missing"
         # A name may be shortened, and a figure may lose a word beside it.
         lacking = self.key - shared(self.key, carrier.terms)
         is_shortened = len(lacking) == 1 and (bool(self.figures) or len(self.key) > 1) and same_sign
