@@ -164,8 +164,8 @@ def for_cell(row: str, row_kind: str, column: str, context: str) -> str:
         case, name = found.groups() if (found := re.fullmatch(r"((?:If|When) .*), (.*)", row)) else ("", row)
         column = re.sub(r"\b[A-Z][a-z]+\b", lambda word: word[0].lower(), column)
         column = column if not column or column.split()[0] in ("the", "your", "our") else f"the {column}"
-        asked = f"hat is {column} for {name}?" if column else f"hat applies to {name}?"
-        return f"{case}, w{asked}" if case else f"W{asked}"
+        opening = f"{case}, what" if case else "What"
+        return f"{opening} is {column} for {name}?" if column else f"{opening} applies to {name}?"
     return f"{column}, {row_kind} {row}?".replace(",  ", ", ").lstrip(", ")
 
 
