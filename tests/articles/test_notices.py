@@ -8,6 +8,7 @@ import pytest
 from kbcheck.articles import fetching
 from kbcheck.articles.sources.mirror import Mirror
 from kbcheck.domain.runs import RunRequest, Silent
+from kbcheck.domain.text import sentences
 from tests.support.http import Response, serve
 from tests.support.nginx import menu, page
 from tests.support.world import world
@@ -24,6 +25,7 @@ class Texts:
     others: tuple[str, str]
     refusal: str
     maintenance: str
+    read_on: str
 
 
 GERMAN = Texts(
@@ -41,6 +43,7 @@ GERMAN = Texts(
     "Anfragen werden der Reihe nach bearbeitet. Bis dahin können Sie zur Startseite zurückkehren oder oben suchen.",
     "Wir führen zurzeit Wartungsarbeiten durch, die voraussichtlich bis 18 Uhr dauern. Alle Inhalte sind danach wieder "
     "wie gewohnt erreichbar. Bitte versuchen Sie es in zwei Stunden noch einmal. Wir danken Ihnen für Ihre Geduld.",
+    "Zum Weiterlesen bitte anmelden.",
 )
 SPANISH = Texts(
     "Vacaciones",
@@ -57,6 +60,7 @@ SPANISH = Texts(
     "atienden por orden de llegada. Mientras tanto puede volver al inicio o utilizar el buscador.",
     "Estamos realizando tareas de mantenimiento que durarán hasta las 18 horas. Todos los contenidos volverán a estar "
     "disponibles después. Vuelva a intentarlo dentro de dos horas. Gracias por su paciencia.",
+    "Inicie sesión para seguir leyendo.",
 )
 JAPANESE = Texts(
     "休暇",
@@ -70,6 +74,7 @@ JAPANESE = Texts(
     "管理者までご連絡ください。お問い合わせには順番に対応いたします。トップページに戻るか、検索をご利用ください。",
     "ただいまメンテナンスを実施しております。終了は18時の予定です。しばらく時間をおいてから再度アクセスしてください。"
     "ご不便をおかけして申し訳ございません。",
+    "続きはログイン後に。",
 )
 each_language = pytest.mark.parametrize("texts", [GERMAN, SPANISH, JAPANESE], ids=["de", "es", "ja"])
 
@@ -167,6 +172,33 @@ def test_what_stays_around_a_notice_makes_it_no_edit(site, texts):
     site.pages["b"], site.pages["c"] = page("B", "Zugriff verweigert.", FOOTER), page("C", FOOTER)
     site.pages["long"] = page("Lang", *[texts.rewrite] * 6, "Zum Weiterlesen bitte anmelden.", FORM)
     assert sorted(asyncio.run(site.held())) == ["b", "c", "long"]
+
+
+@each_language
+def test_a_teaser_is_no_edit_and_a_shortened_article_is_one(site, texts):
+    site.pages["a"] = page(texts.title, texts.article, texts.rewrite, FOOTER[:29])
+    site.w.run()
+
+    def held(*paragraphs):
+        site.pages["a"] = page(texts.title, *paragraphs, FOOTER[:29])
+        return asyncio.run(site.held()).get("a", "")
+
+    assert "no more than a stranger" in held(texts.article)
+    site.stranger = page("Portal", texts.refusal)
+    assert "cut off" in held(texts.article, texts.read_on)
+    assert "cut off" in held(texts.article, f"{texts.rewrite[:9]}…")
+    assert held(texts.article) == held(texts.article, sentences(texts.rewrite)[0].replace("30", "28")) == ""
+
+
+@pytest.mark.parametrize("texts", [GERMAN])
+def test_a_part_that_goes_with_the_session_is_no_edit(site, texts):
+    sign_out = '<nav><a href="/logout">Abmelden</a></nav>'
+    site.pages["a"] = page(texts.title, texts.article, "Vorstände erhalten 5 Tage mehr.", texts.rewrite) + sign_out
+    site.w.run()
+    site.pages["a"] = page(texts.title, texts.article, texts.rewrite)
+    assert "no more than a stranger" in asyncio.run(site.held())["a"]
+    site.pages["a"] += sign_out
+    assert asyncio.run(site.held()) == {}
 
 
 @pytest.mark.parametrize("texts", [GERMAN])

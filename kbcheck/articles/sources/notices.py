@@ -4,13 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import chain, pairwise
+from itertools import chain, pairwise, takewhile
 
 from kbcheck.domain.articles import Document
 from kbcheck.domain.text import count_words, sentences, terms
 
 _LEAST_KEPT = 1 / 3
 """An edit keeps this share of the earlier text's pairs of words. With less, it is a rewrite or a notice."""
+_LEAST_CUT = 1 / 4
+"""A teaser lacks this share of its article, at the end."""
 _LEAST_ON_SUBJECT = 0.2
 """A rewrite shares this much of its telling words with the earlier text."""
 _COMMON = 0.25
@@ -31,6 +33,7 @@ _ABOUT_ITSELF = re.compile(
     r"|\b(?:this|the|our) (?:page|(?:web)?site) is (?:\w+ )?(?:down|under maintenance|unavailable|not available)\b",
     re.IGNORECASE,
 )
+_DOTS = re.compile(r"\[?(?:…|\.\.\.)")
 _TITLE_BREAK = re.compile(r"\s[-|–—·]\s")
 
 
@@ -52,13 +55,29 @@ def keeps_text(now: Document, before: Document, others: list[Document]) -> bool:
 
 
 def keeps_subject(now: Document, before: Document, others: list[Document]) -> bool:
-    """Whether the text that a page has gained is about what it had. The title is left out: a notice may quote it."""
+    """Whether the text that a page has gained is about what it had."""
+    return is_on_subject(chain.from_iterable(_word_pairs(now) - _word_pairs(before)), before, others)
+
+
+def is_on_subject(words: Iterable[str], before: Document, others: list[Document]) -> bool:
+    """The title is left out, since a notice may quote it."""
     title, common = set(terms(before.title)), _common([set(_words(other)) for other in others])
-    old = set(_words(before)) - title
-    gained = set(chain.from_iterable(_word_pairs(now) - _word_pairs(before))) - title
+    old, gained = set(_words(before)) - title, set(words) - title
     if _weight(old - common) >= _LEAST_TELLING * _weight(old):
         old, gained = old - common, gained - common
     return bool(gained) and _weight(old & gained) >= _LEAST_ON_SUBJECT * min(_weight(old), _weight(gained))
+
+
+def cut_off(now: Document, before: Document) -> str | None:
+    """If a page has lost its end, the few words that stand there now. A footer may have stayed below them."""
+    old, new = _sentences(before), _sentences(now)
+    while old and new and old[-1] == new[-1]:
+        del old[-1], new[-1]
+    lost, added = _ending(old, set(new)), _ending(new, set(old))
+    if len(lost) - len(added) < _LEAST_CUT * len(body_of(before)):
+        return None
+    begun = _DOTS.split(added)[0].rstrip()  # The cut may fall inside a sentence.
+    return added.removeprefix(begun) if lost.startswith(begun) else added
 
 
 def is_alike(one: Document, other: Document) -> bool:
@@ -68,9 +87,18 @@ def is_alike(one: Document, other: Document) -> bool:
 
 def announces_trouble(page: Document) -> bool:
     """Whether its title is no more than an HTTP status, or it opens by saying in English that it can't be shown."""
-    opening = next((own for block in page.blocks if block.kind != "heading" for own in sentences(block.text)), "")
+    opening = next(iter(_sentences(page)), "")
     says_so = any(map(_STATUS.fullmatch, _TITLE_BREAK.split(page.title))) or _ABOUT_ITSELF.search(opening)
     return bool(says_so) and count_words(page.text) <= _LONGEST_STATUS_PAGE
+
+
+def _sentences(document: Document) -> list[str]:
+    return [own for block in document.blocks if block.kind != "heading" for own in sentences(block.text)]
+
+
+def _ending(own: list[str], shared: set[str]) -> str:
+    """What follows the last sentence that both texts have."""
+    return " ".join(reversed([*takewhile(lambda sentence: sentence not in shared, reversed(own))]))
 
 
 def _common(articles: list[set[str]]) -> set[str]:

@@ -1,4 +1,4 @@
-"""What a website shows in place of a page: its reply for a made-up address, both to the account and to a stranger."""
+"""What a website shows in place of a page: for a made-up address, and to a stranger."""
 
 import asyncio
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from httpx2 import URL
 from kbcheck.articles.sources.addresses import SIGN_OUT, Scope, page_at
 from kbcheck.articles.sources.base import Page
 from kbcheck.articles.sources.client import MOST_REDIRECTS, WebClient
-from kbcheck.articles.sources.notices import body_of, is_alike
+from kbcheck.articles.sources.notices import body_of, is_alike, loses_words
 from kbcheck.articles.sources.sync import NoText, Sync, is_markup
 from kbcheck.domain.articles import Document
 from kbcheck.domain.text import digest
@@ -19,7 +19,7 @@ _MADE_UP = "kbcheck-no-such-page"
 
 
 class StandIns:
-    """They are asked for once in a sync, and only when a page is new or has lost its text."""
+    """They are asked for only when a page is new or has lost text, and the made-up address once in a sync."""
 
     def __init__(self, sync: Sync, web: WebClient, may_fetch: Callable[[str], bool]) -> None:
         self._sync, self._web, self._may_fetch = sync, web, may_fetch
@@ -44,6 +44,13 @@ class StandIns:
         return page.key not in self._found and any(
             is_alike(document, shown) for each in self._found.values() for shown in each
         )
+
+    async def is_strangers_view(self, page: Page, document: Document) -> bool:
+        """Whether the source's credentials make no difference to the text of this page."""
+        found: dict[str, list[Document]] = {}
+        if self._sync.source.signs_in:
+            await self._ask(URL(page.url), found, signed=False)
+        return any(not loses_words(shown, document) for shown in found.get(page.key, ()))
 
     async def _ask(self, url: URL, found: dict[str, list[Document]], *, signed: bool) -> None:
         for _ in range(MOST_REDIRECTS):

@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from kbcheck.articles.sources import notices
+from kbcheck.articles.sources.addresses import SIGN_OUT, links_in
 from kbcheck.articles.sources.base import Page
 from kbcheck.articles.sources.stand_ins import StandIns
 from kbcheck.articles.sources.sync import SIGN_IN_FIELD, Sync, parse_markup
@@ -61,16 +62,30 @@ class Vetting:
         fields = SIGN_IN_FIELD(parse_markup(data))
         if any(field.xpath("ancestor::*[self::main or self::article or @role='main']") for field in fields):
             return "it asks to sign in"
-        if before and notices.keeps_text(now, before, self._others(page)):
-            return ""
+        others = self._others(page) if before else []
+        if before and notices.keeps_text(now, before, others):
+            return await self._sign_of_teaser(page, now, data, before, others)
         if await self._stand_ins.has(page, now):
             return "the site shows the same to a stranger, or for a made-up address"
         if before:
             self._rewritten.add(page.key)
             # What was last read may itself have been a notice, under a title that didn't fit the address.
             was_misnamed = _fits_address(page, now) and not _fits_address(page, before)
-            if not (was_misnamed or notices.keeps_subject(now, before, self._others(page))):
+            if not (was_misnamed or notices.keeps_subject(now, before, others)):
                 return "its text is gone, and nothing on the same subject has replaced it"
+        return ""
+
+    async def _sign_of_teaser(
+        self, page: Page, now: Document, data: bytes, before: Document, others: list[Document]
+    ) -> str:
+        """A site may show part of an article to a reader who isn't allowed to see it all."""
+        ending, earlier = notices.cut_off(now, before), self._sync.earlier.get(page.key)
+        if ending and not notices.is_on_subject(terms(ending), before, others):
+            return "its end is cut off"
+        was_signed_in = earlier and any(map(SIGN_OUT.search, earlier.links))
+        is_signed_out = was_signed_in and not any(map(SIGN_OUT.search, links_in(page.url, data)[0]))
+        if (ending is not None or is_signed_out) and await self._stand_ins.is_strangers_view(page, now):
+            return "part of it is gone, and the account sees no more than a stranger. Check the source's credentials"
         return ""
 
     def _others(self, page: Page) -> list[Document]:
