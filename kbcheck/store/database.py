@@ -5,11 +5,12 @@ import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, QueuePool, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 from sqlmodel import Session, SQLModel
 
@@ -38,7 +39,9 @@ _FIXES = {
 
 class Database:
     def __init__(self, url: str) -> None:
-        self._engine = _connect(url)
+        self._engine = _engine_for(url, Path.cwd())
+        if self.is_file:
+            _create(Path(self._engine.url.database or "").parent)
         self.description = self._engine.url.set(query={}).render_as_string(hide_password=True)
         try:
             with self._explaining_errors():
@@ -54,7 +57,9 @@ class Database:
         self.close()
 
     def close(self) -> None:
-        self._engine.dispose()
+        """Others in this process may still use the engine. The last of them closes its connections."""
+        if not cast(QueuePool, self._engine.pool).checkedout():
+            self._engine.dispose()
 
     @contextmanager
     def session(self) -> Iterator[Session]:
@@ -123,7 +128,9 @@ def in_slices(ids: Sequence[Any]) -> list[Sequence[Any]]:
     return [ids[start : start + 500] for start in range(0, len(ids), 500)]
 
 
-def _connect(address: str) -> Engine:
+@lru_cache(maxsize=8)
+def _engine_for(address: str, _relative_to: Path) -> Engine:
+    """Shared, since an engine compiles each statement once, and that takes longer than most statements do."""
     try:
         # A password may contain @, so every @ but the last before the query is escaped.
         url = make_url(address if address.startswith("sqlite") else re.sub("@(?=[^?]*@)", "%40", address))
@@ -148,7 +155,7 @@ def _postgresql(url: URL) -> Engine:
     """
     options = {"connect_timeout": 10, "prepare_threshold": None}
     try:
-        engine = create_engine(url, pool_pre_ping=True, json_serializer=_dump, connect_args=options)
+        engine = create_engine(url, max_overflow=-1, pool_pre_ping=True, json_serializer=_dump, connect_args=options)
     except ImportError:
         raise InputError(f"PostgreSQL needs its driver. {install_hint('postgres')}") from None
 
@@ -163,16 +170,19 @@ def _postgresql(url: URL) -> Engine:
     return engine
 
 
-def _sqlite(url: URL) -> Engine:
-    folder = Path(url.database or "").parent
+def _create(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise StorageError(f"Can't create {folder}: {error.strerror}. {_WRITABLE}") from None
-    engine = create_engine(url, json_serializer=_dump, connect_args={"timeout": _LOCK_SECONDS})
+
+
+def _sqlite(url: URL) -> Engine:
+    engine = create_engine(url, max_overflow=-1, json_serializer=_dump)
 
     @event.listens_for(engine, "connect")
     def _configure(connection: sqlite3.Connection, _: object) -> None:
+        connection.execute(f"PRAGMA busy_timeout={_LOCK_SECONDS * 1000:.0f}")
         try:
             connection.execute("PRAGMA journal_mode=WAL")
         except sqlite3.OperationalError as error:

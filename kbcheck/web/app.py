@@ -1,10 +1,11 @@
 """The dashboard that `kbcheck serve` brings up."""
 
 import threading
+from functools import cache
 
 from fastapi import Depends, FastAPI
 from fastapi.exceptions import RequestValidationError
-from jinja2 import PackageLoader
+from jinja2 import Environment, PackageLoader
 from starlette.exceptions import HTTPException
 
 from kbcheck.api.setup import is_needed
@@ -38,10 +39,7 @@ def create_app(settings: Settings, password: str) -> FastAPI:
     """Serve it at the root of its address, from one process. The event `state.set_up` is set after the first run."""
     if not password:
         raise InputError("The dashboard's password is empty. Set one, or unset it to have one generated.")
-    templates = html.environment(PackageLoader("kbcheck.web"))
-    templates.filters.update(without_command=runs.without_command, article_link=article.link, excerpt=excerpt)
-    templates.globals.update(suffixes=SUFFIXES)
-    site = Site(settings, Logins(password, settings.dashboard.login_hours), templates, threading.Event())
+    site = Site(settings, Logins(password, settings.dashboard.login_hours), _templates(), threading.Event())
     if not is_needed(settings):
         site.set_up.set()
     app = FastAPI(openapi_url=None, dependencies=[Depends(require_token)])
@@ -54,3 +52,11 @@ def create_app(settings: Settings, password: str) -> FastAPI:
     for pages in (starting, runs, decisions):
         app.include_router(pages.router)
     return app
+
+
+@cache
+def _templates() -> Environment:
+    templates = html.environment(PackageLoader("kbcheck.web"))
+    templates.filters.update(without_command=runs.without_command, article_link=article.link, excerpt=excerpt)
+    templates.globals.update(suffixes=SUFFIXES)
+    return templates

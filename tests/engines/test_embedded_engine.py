@@ -7,7 +7,7 @@ from kbcheck.domain.judging import Case
 from kbcheck.domain.questions import Brief
 from kbcheck.engines.embedded.download import ADAPTER, ModelUnavailable, model_files
 from kbcheck.engines.embedded.engine import EmbeddedEngine
-from tests.support.model import real_entailment, real_model
+from tests.support.model import real_entailment, real_model, real_question_model
 
 BRIEF = Brief("Leave", "", (Chunk("start", (Block("Employees receive 10 days of sick leave."),)),), 1)
 
@@ -34,6 +34,7 @@ async def writes_and_judges(engine):
 
 async def test_once_cached_it_needs_no_network(request):
     real_entailment()
+    real_question_model()
     request.getfixturevalue("no_hub")
     engine = EmbeddedEngine(Settings())
     assert await writes_and_judges(engine)

@@ -7,7 +7,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+from kbcheck.config.articles import ReadingLimits
+from kbcheck.extractors.isolated import Reader
+from kbcheck.extractors.read import extract
+
 COMMAND = [sys.executable, "-m", "kbcheck"]
+
+READS_HERE = "TEST_READS_HERE"
+"""With this variable, a forked command reads articles in its own process."""
 
 processes = multiprocessing.get_context("forkserver")
 """Real processes that start in milliseconds, because the libraries are imported once for all of them."""
@@ -34,12 +41,19 @@ def python(code, *arguments):
     return done.stdout.splitlines()
 
 
+async def read_here(self, data, name):
+    """A reader's process takes a second to start. It has tests of its own, and the served runs use it."""
+    return extract(data, name, ReadingLimits())
+
+
 def become_command(args, env, stdout, stderr):
     """In a forked process: run the command, with its output appended to these files."""
     from kbcheck.cli.main import main
 
     os.environ.clear()
     os.environ.update(env)
+    if READS_HERE in env:
+        Reader.read = read_here
     for descriptor, path in ((1, stdout), (2, stderr)):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND), descriptor)
     sys.argv = ["kbcheck", *map(str, args)]

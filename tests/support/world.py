@@ -7,18 +7,18 @@ with world() as w:
 """
 
 import json
+import os
 from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import patch
 
 from kbcheck.api import runs
 from kbcheck.bots.base import TRIAL_QUESTION
-from kbcheck.config.articles import ReadingLimits
 from kbcheck.config.load import load_settings
 from kbcheck.domain.runs import RunRequest
 from kbcheck.domain.text import sentences, terms
 from kbcheck.extractors.isolated import Reader
-from kbcheck.extractors.read import extract
+from tests.support.cli import READS_HERE, read_here
 from tests.support.endpoint import model_endpoint
 from tests.support.http import serve
 
@@ -109,14 +109,10 @@ def about(report, word):
     return result
 
 
-async def _read_here(self, data, name):
-    """A reader's process takes a second to start. Commands still use one, and it has tests of its own."""
-    return extract(data, name, ReadingLimits())
-
-
 @contextmanager
 def world(*, articles=True):
-    with model_endpoint() as model, patch.object(Reader, "read", _read_here):
+    with model_endpoint() as model, patch.object(Reader, "read", read_here):
+        os.environ[READS_HERE] = "1"
         made = World(model)
         with serve(made.answer) as made.bot:
             made.configure()
