@@ -191,6 +191,28 @@ def test_a_teaser_is_no_edit_and_a_shortened_article_is_one(site, texts):
 
 
 @pytest.mark.parametrize("texts", [GERMAN])
+def test_a_footer_that_changes_neither_hides_a_teaser_nor_makes_one(site, texts):
+    site.pages["a"] = page(texts.title, texts.article, texts.rewrite, "Stand: März 2026", "Hilfreich?", "31 Stimmen")
+    site.w.run()
+    site.stranger = page("Portal", texts.refusal)
+    site.pages["a"] = page(texts.title, texts.article, texts.read_on, "Stand: März 2026", "Hilfreich?", "32 Stimmen")
+    assert "cut off" in asyncio.run(site.held())["a"]
+    site.pages["a"] = page(texts.title, texts.article, "Stand: Juni 2026", "Hilfreich?", "31 Stimmen")
+    assert asyncio.run(site.held()) == {}
+
+
+@pytest.mark.parametrize("texts", [GERMAN])
+def test_a_teaser_may_share_words_with_its_article_and_keep_only_the_opening(site, texts):
+    rest = "Sign the form and press Continue. Read the reply with care, because it names the day on which you leave."
+    site.pages["a"] = page(texts.title, texts.article, rest, texts.rewrite, texts.maintenance, FOOTER)
+    site.w.run()
+    site.stranger = page("Portal", texts.refusal)
+    for kept in ([texts.article], [texts.article, rest, texts.rewrite]):
+        site.pages["a"] = page(texts.title, *kept, "Sign in to continue reading.")
+        assert "cut off" in asyncio.run(site.held())["a"]
+
+
+@pytest.mark.parametrize("texts", [GERMAN])
 def test_a_part_that_goes_with_the_session_is_no_edit(site, texts):
     sign_out = '<nav><a href="/logout">Abmelden</a></nav>'
     site.pages["a"] = page(texts.title, texts.article, "Vorstände erhalten 5 Tage mehr.", texts.rewrite) + sign_out

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from difflib import SequenceMatcher
 from itertools import chain, pairwise, takewhile
 
 from kbcheck.domain.articles import Document
@@ -15,6 +16,10 @@ _LEAST_CUT = 1 / 4
 """A teaser lacks this share of its article, at the end."""
 _LEAST_ON_SUBJECT = 0.2
 """A rewrite shares this much of its telling words with the earlier text."""
+_LEAST_ON_SUBJECT_AT_END = 1 / 3
+"""Of a teaser's few closing words, one may be in the article by chance."""
+_OPENING = 80
+"""So many characters show that two texts begin alike."""
 _COMMON = 0.25
 """A word or paragraph that this share of a site's articles have tells nothing about a subject."""
 _LEAST_TELLING = 0.25
@@ -33,6 +38,8 @@ _ABOUT_ITSELF = re.compile(
     r"|\b(?:this|the|our) (?:page|(?:web)?site) is (?:\w+ )?(?:down|under maintenance|unavailable|not available)\b",
     re.IGNORECASE,
 )
+_READ_ON = re.compile(r"\b(?:(?:continue|keep) reading|read on|(?:rest of th\w+|full) article)\b", re.IGNORECASE)
+_DIGIT = re.compile(r"\d")
 _DOTS = re.compile(r"\[?(?:…|\.\.\.)")
 _TITLE_BREAK = re.compile(r"\s[-|–—·]\s")
 
@@ -56,22 +63,32 @@ def keeps_text(now: Document, before: Document, others: list[Document]) -> bool:
 
 def keeps_subject(now: Document, before: Document, others: list[Document]) -> bool:
     """Whether the text that a page has gained is about what it had."""
-    return is_on_subject(chain.from_iterable(_word_pairs(now) - _word_pairs(before)), before, others)
+    gained = chain.from_iterable(_word_pairs(now) - _word_pairs(before))
+    return _is_on_subject(gained, before, others, _LEAST_ON_SUBJECT)
 
 
-def is_on_subject(words: Iterable[str], before: Document, others: list[Document]) -> bool:
+def keeps_opening(now: Document, before: Document) -> bool:
+    return body_of(now).startswith(body_of(before)[:_OPENING])
+
+
+def ends_a_teaser(ending: str, before: Document, others: list[Document]) -> bool:
+    """Many an article has each word of 'Sign in to continue reading', so its subject alone doesn't tell."""
+    return bool(_READ_ON.search(ending)) or not _is_on_subject(terms(ending), before, others, _LEAST_ON_SUBJECT_AT_END)
+
+
+def _is_on_subject(words: Iterable[str], before: Document, others: list[Document], least: float) -> bool:
     """The title is left out, since a notice may quote it."""
     title, common = set(terms(before.title)), _common([set(_words(other)) for other in others])
     old, gained = set(_words(before)) - title, set(words) - title
     if _weight(old - common) >= _LEAST_TELLING * _weight(old):
         old, gained = old - common, gained - common
-    return bool(gained) and _weight(old & gained) >= _LEAST_ON_SUBJECT * min(_weight(old), _weight(gained))
+    return bool(gained) and _weight(old & gained) >= least * min(_weight(old), _weight(gained))
 
 
 def cut_off(now: Document, before: Document) -> str | None:
     """If a page has lost its end, the few words that stand there now. A footer may have stayed below them."""
     old, new = _sentences(before), _sentences(now)
-    while old and new and old[-1] == new[-1]:
+    while old and new and _is_same_line(old[-1], new[-1]):
         del old[-1], new[-1]
     lost, added = _ending(old, set(new)), _ending(new, set(old))
     if len(lost) - len(added) < _LEAST_CUT * len(body_of(before)):
@@ -94,6 +111,13 @@ def announces_trouble(page: Document) -> bool:
 
 def _sentences(document: Document) -> list[str]:
     return [own for block in document.blocks if block.kind != "heading" for own in sentences(block.text)]
+
+
+def _is_same_line(old: str, new: str) -> bool:
+    """A footer's date or count of votes may have changed."""
+    if old == new or not (_DIGIT.search(old) and _DIGIT.search(new)):
+        return old == new
+    return SequenceMatcher(None, old[:_OPENING], new[:_OPENING]).ratio() > _LEAST_ALIKE
 
 
 def _ending(own: list[str], shared: set[str]) -> str:

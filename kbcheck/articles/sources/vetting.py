@@ -73,6 +73,8 @@ class Vetting:
             was_misnamed = _fits_address(page, now) and not _fits_address(page, before)
             if not (was_misnamed or notices.keeps_subject(now, before, others)):
                 return "its text is gone, and nothing on the same subject has replaced it"
+            if notices.keeps_opening(now, before):
+                return await self._sign_of_teaser(page, now, data, before, others)
         return ""
 
     async def _sign_of_teaser(
@@ -80,7 +82,7 @@ class Vetting:
     ) -> str:
         """A site may show part of an article to a reader who isn't allowed to see it all."""
         ending, earlier = notices.cut_off(now, before), self._sync.earlier.get(page.key)
-        if ending and not notices.is_on_subject(terms(ending), before, others):
+        if ending and notices.ends_a_teaser(ending, before, others):
             return "its end is cut off"
         was_signed_in = earlier and any(map(SIGN_OUT.search, earlier.links))
         is_signed_out = was_signed_in and not any(map(SIGN_OUT.search, links_in(page.url, data)[0]))
