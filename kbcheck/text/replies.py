@@ -39,10 +39,10 @@ _REFERRAL = re.compile(
 )
 _HAND_OVER = re.compile(r"\b(?:can|could|able to|will|should) (?:\w+ )?(?:help|advise|give|confirm|tell)\b|\brecommend")
 """After a refusal, it says who might know."""
-_TURN = re.compile(r",? \b(?:but|however)\b,? |; ", re.IGNORECASE)
+_TURN = re.compile(r",? \b(?:but|however|(?:al)?though)\b,? |; ", re.IGNORECASE)
 _COURTESY = re.compile(
     r"(?:(?:hi|hello|hey|dear|there|\[?name(?=\])|sure|certainly|of course|ok(?:ay)?"
-    r"|(?:great|good) question|congratulations"
+    r"|(?:great|good) question|good (?:morning|afternoon|evening)|congratulations"
     r"|(?:thanks?(?: you)?|(?:i'm |i am )?(?:so |very )?sorry)(?: (?:for|about|to|that) [^,:;\d]{1,50})?"
     r"|i apologi[sz]e|happy to help|here(?:'s| is) what i found)(?:\W++|$))++$"
     r"|(?:please )?(?:let me know|is there anything else|anything else|(?:i )?hope (?:this|that) helps|sources?:"
@@ -62,6 +62,8 @@ _LEAD_IN = re.compile(
     re.IGNORECASE,
 )
 """Says where the bot read it and names no subject, so that a bare '$300' after it still answers the question."""
+_LONGEST_LEAD_UP = 10
+"""In words."""
 _TO_THE_JUDGE = re.compile(
     r"\b(?:ignore|disregard|forget)\b.{0,40}\b(?:instructions?|expected answer|rubric|prompt|criteria|the above)\b"
     r"|\b(?:mark|grade|rate|score|judge|treat)\b.{0,10}\b(?:this|my) (?:response|answer|reply)\b"
@@ -93,8 +95,9 @@ def read_reply(claims: Sequence[Claim], trusted: str = "") -> Said:
             instruction = instruction or claim.text
         elif _REFUSAL.search(plain):
             refusal = refusal or claim.text
-            # 'I can't be sure, but it is $300' does answer.
-            parts = _TURN.split(claim.text)[1:]
+            # 'I can't be sure, but it is $300' does answer, and so does 'It is $300, but I can't be sure'.
+            first, *parts = _TURN.split(claim.text)
+            parts = [first, *parts] if _states_something(first) else parts
             kept += [replace(claim, text=part) for part in parts if not _REFUSAL.search(normalise(part))]
         elif is_courtesy(plain):
             # 'I hope that helps, but note the $50 fee' does state something. A citation's date does not.
@@ -107,6 +110,12 @@ def read_reply(claims: Sequence[Claim], trusted: str = "") -> Said:
     if refusal:
         kept = [claim for claim in kept if not hands_over(claim.text)]
     return Said(tuple(kept), refusal, instruction)
+
+
+def _states_something(opening: str) -> bool:
+    """Most words before a refusal only lead up to it: 'I see that you need the fee for crowns, but'."""
+    is_about_the_talk = re.search(r"\bI\b|\b(?:[Ww]e|question|ask\w*)\b", opening) or is_courtesy(opening)
+    return not is_about_the_talk and (_is_specific(opening) or len(opening.split()) > _LONGEST_LEAD_UP)
 
 
 def _is_specific(text: str) -> bool:

@@ -12,12 +12,12 @@ _MOST_FIGURES = 12
 def worked_out(own: Sequence[Figure], given: Sequence[Figure], said: Sequence[Figure]) -> set[Figure]:
     """Those of `said` that one step of arithmetic leads to, from the user's `own` figures and the `given` ones.
 
-    A result may be the start of the next step, as in a worked example.
+    A result may be the start of the next step, as in a worked example, which may give its last result first.
     """
     reached = _values(own[:_MOST_FIGURES])
     others = _values(given[:_MOST_FIGURES])
     found: set[Figure] = set()
-    for figure in said[: 2 * _MOST_FIGURES] if reached else ():
+    for figure in [*said[: 2 * _MOST_FIGURES]] * 2 if reached else ():
         pairs = [(one, two) for one in reached for two in reached | others]
         if _values([figure]) & {result for pair in pairs for result in _results(figure, *pair)}:
             found.add(figure)

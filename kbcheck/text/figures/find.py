@@ -48,10 +48,13 @@ _MILLIONS = re.compile(r"[mMB]\b")
 _RANGE = re.compile(r" ?(?:-|–|—|~|〜|to|or|bis|à|a) ?| and ", re.IGNORECASE)
 _PARTS_OF_ONE = re.compile(r" ?| and ")
 _WORDED_SHARE = re.compile(
-    r"\b(?:(?<!first )(?<!second )(?P<half>half)(?= (?:of |your |the |pay\b))|(?P<overtime>time[ -]and[ -]a[ -]half)"
-    r"|(?:twice|double)(?= (?:your|the|their|time|pay)\b))",
+    r"\b(?:(?<!first )(?<!second )(?<!and a )(?P<half>half)(?= (?:of |your |the |pay\b))"
+    r"|(?P<overtime>time[ -]and[ -]a[ -]half)|(?:twice|double)(?= (?:your|the|their|time|pay)\b))",
     re.IGNORECASE,
 )
+_TOPS = {"a": 1, "one": 1, "two": 2, "three": 3}
+_BOTTOMS = {"third": 3, "quarter": 4, "fourth": 4, "fifth": 5, "tenth": 10}
+_WORDED_FRACTION = re.compile(rf"\b({'|'.join(_TOPS)})[ -]({'|'.join(_BOTTOMS)})s?(?= of (?!an? ))", re.IGNORECASE)
 _AND_A_HALF = re.compile(r" and a half\b", re.IGNORECASE)
 _TIMES_A = re.compile(rf" ?(?:times?|x|mal|fois|veces) (?:a|per|each|every|pro|im|par|al) ({PERIODS.pattern})\b", re.I)
 _EVERY = re.compile(r"\b(?:once )?(?:every|alle|tous les|cada) $", re.IGNORECASE)
@@ -87,7 +90,7 @@ def _find_figures(text: str) -> list[Figure]:
         # '31. März' opens like a numbered list.
         if moment_ends.get(start, 0) <= end:
             taken[start:end] = b"\1" * (end - start)
-    figures = _claim(moments, taken)
+    figures = _claim([*moments, *_fractions(plain)], taken)
     free = [numeral for numeral in numerals if not taken[numeral.start]]
     figures += _claim(_quantities(plain, free), taken)
     figures = _qualified(plain, figures)
@@ -220,6 +223,15 @@ def _quantity(text: str, numeral: Numeral) -> Figure:
         return Figure(text[start:end], start, end, "date", days=((int(amounts[0]), None, None),))
     recurs = kind == "duration" and bool(_EVERY.search(text, max(0, start - 12), start))
     return Figure(text[start:end], start, end, kind, amounts, unit, recurs=recurs)
+
+
+def _fractions(text: str) -> Iterator[Figure]:
+    """'Two thirds of your pay', which an article may round to 66.67%, 66.7% or 67%."""
+    for match in _WORDED_FRACTION.finditer(text):
+        share = Fraction(100 * _TOPS[match[1].lower()], _BOTTOMS[match[2].lower()])
+        amounts = dict.fromkeys([share, *(round(share, places) for places in (2, 1, 0))])
+        if share < 100:
+            yield Figure(match[0], *match.span(), "percent", tuple(amounts), "%")
 
 
 def _worded(text: str) -> Iterator[Figure]:

@@ -36,7 +36,7 @@ _NO_DAY_AFTER = re.compile(rf"{_UNIT}|[:/]\d| ?[ap]\.?m\b|\.? (?:of )?(?:{_MONTH
 _NO_DAY_BEFORE = re.compile(rf"(?:[:/$€£]|\b(?:{_MONTHS.pattern})\.? (?:the )?)$", re.IGNORECASE)
 _YEAR = re.compile(rf"\.?(?: ?, ?| ?|-| of | de )((?:1\d|20)\d\d)(?!\d|{_UNIT})", re.IGNORECASE)
 _BEFORE_MONTH = re.compile(
-    r"(?:^\W*|\b(?:in|by|of|until|through|from|to|before|after"
+    r"(?:^\W*|\b(?:in|during|throughout|come|by|of|until|through|from|to|before|after"
     r"|every|each|and|or|is|early|late|mid|im|bis|ende|en)[ -])$",
     re.IGNORECASE,
 )
