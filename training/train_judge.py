@@ -1,29 +1,22 @@
 """Teaches the entailment model to judge a chatbot's sentences, and saves that as the adapter that kbcheck ships.
 
-python training/train_judge.py [--out FILE]
+python training/train_judge.py [--add FILE ...] [--out FILE]
 """
 
 import argparse
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
-import torch
-from adapters import Batch, attach_adapter, batches, fit, padded
-from transformers import AutoModelForSequenceClassification, AutoTokenizer
+from classifier import Labelled, marked_lines, pairs_in, train
 
-from kbcheck.engines.embedded.download import ENTAILMENT_NAME, ENTAILMENT_REVISION, JUDGE_ADAPTER
+from kbcheck.engines.embedded.download import JUDGE_ADAPTER
 from kbcheck.engines.embedded.judge.prompt import answer_pair, claim_pair
 
-HERE = Path(__file__).parent
-MARKS = "+!-~"
-"""In the order of the classifier's rows: the published model's three, and then harmless talk."""
-RANK, BATCH, RATE, HELD_OUT = 8, 12, 1.5e-3, 48
-FIRST_LAYER = 3
-"""Training is quicker when the layers below stay as they are."""
-
-Labelled = tuple[tuple[str, str], str]
+HERE = Path(__file__).resolve().parent
+RANK, RATE = 8, 1.5e-3
 
 
 @dataclass
@@ -33,11 +26,6 @@ class Section:
     lines: list[str] = field(default_factory=list)
     question: str = ""
     claims: list[tuple[str, str]] = field(default_factory=list)
-
-
-def marked_lines(path: Path) -> Iterator[tuple[str, str]]:
-    """README.md in this folder has the format."""
-    return (line.partition(" ")[::2] for line in path.read_text(encoding="utf-8").splitlines() if line)
 
 
 def read_sections(path: Path) -> list[Section]:
@@ -81,38 +69,24 @@ def answers_in(path: Path) -> Iterator[Labelled]:
             yield answer_pair(question, text, expected), mark
 
 
-def is_adapted(name: str) -> bool:
-    """Not the queries and keys, since kbcheck works out their part in the table of distances only once."""
-    parts = name.split(".")
-    return "layer" in parts and int(parts[2]) >= FIRST_LAYER and parts[-1] in ("value_proj", "dense")
-
-
-def train(out: Path) -> None:
-    torch.manual_seed(1)
+def train_judge(added: list[Path], out: Path) -> None:
+    """With `added`, it goes on from the shipped adapter, on those files and a quarter as many other examples."""
     chance = random.Random(1)
-    source = {"pretrained_model_name_or_path": ENTAILMENT_NAME, "revision": ENTAILMENT_REVISION}
-    tokenizer = AutoTokenizer.from_pretrained(**source)
-    model = AutoModelForSequenceClassification.from_pretrained(**source, dtype=torch.float32).eval()
-    adapter = attach_adapter(model.requires_grad_(False).deberta, is_adapted, RANK)
-    # Harmless talk starts out as a second 'neutral'.
-    weight, bias = (own[[0, 1, 2, 1]].requires_grad_() for own in (model.classifier.weight, model.classifier.bias))
-    adapter |= {"classifier.weight": weight, "classifier.bias": bias}
+    readers = {"claims": partial(claims_in, chance=chance), "answers": answers_in, "readings": pairs_in}
 
-    def loss_of(batch: Batch) -> torch.Tensor:
-        tokens = padded((one[0] for one in batch), 0)
-        states = model.deberta(input_ids=tokens, attention_mask=tokens != 0).last_hidden_state
-        labels = torch.tensor([one[1][0] for one in batch])
-        return torch.nn.functional.cross_entropy(model.pooler(states) @ weight.T + bias, labels, label_smoothing=0.02)
+    def examples_in(paths: list[Path]) -> list[Labelled]:
+        found = [one for path in sorted(paths) for one in readers[path.parent.name](path)]
+        return chance.sample(found, len(found))
 
-    labelled = [one for path in sorted(HERE.glob("claims/*.txt")) for one in claims_in(path, chance)]
-    labelled += [one for path in sorted(HERE.glob("answers/*.txt")) for one in answers_in(path)]
-    examples = [(tokenizer.encode(*pair), [MARKS.index(mark)]) for pair, mark in labelled]
-    chance.shuffle(examples)
-    steps, held_out = batches(examples[HELD_OUT:], BATCH, chance), batches(examples[:HELD_OUT], BATCH, chance)
-    fit(adapter, loss_of, steps, held_out, RATE, out)
+    files = [path for kind in readers for path in HERE.glob(f"{kind}/*.txt")]
+    new, others = examples_in(added), examples_in([path for path in files if path not in added])
+    labelled = new + others[: len(new) // 4 or None]
+    train(labelled, RANK, RATE * (2 / 3 if added else 1), out, JUDGE_ADAPTER if added else None)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--add", nargs="+", type=Path, default=[], help="new files of examples")
     parser.add_argument("--out", type=Path, default=JUDGE_ADAPTER)
-    train(parser.parse_args().out)
+    arguments = parser.parse_args()
+    train_judge([path.resolve() for path in arguments.add], arguments.out)

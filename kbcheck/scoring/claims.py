@@ -29,6 +29,7 @@ def with_claims(case: Case, index: PassageIndex) -> Case:
 
     answer = case.quote or f"{case.expected} {case.passage}"
     sources = evidence(f"{case.question} {answer}", case.article, case.question)
+    sources = tuple(sorted(sources, key=lambda one: one.text not in (case.quote or case.passage)))
     home = sources[0] if sources else Evidence("", case.article)
     about = f"{case.question} {home.scope.rpartition(' > ')[2]}"
     claims = []

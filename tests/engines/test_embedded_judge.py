@@ -62,6 +62,7 @@ async def test_a_dropped_point_fails_completeness_alone():
     ("addition", "found"),
     [
         ("You can get up to sixty dollars back for a helmet.", []),
+        ("You can get money back for a helmet, or contact HR with any questions.", []),
         ("Ride safely, and ask HR if you have any other questions.", []),
         ("For your 6 months, that comes to $240.", []),
         ("Helmets are refunded up to $90.", [("contradicted", "Helmets are refunded up to $60.")]),
@@ -361,7 +362,7 @@ async def test_a_long_expected_sentence_may_be_given_in_plain_words():
         ("Locks are free.", "For 3 days you must leave your passport with us.", ["unsupported"]),
         ("Locks are free.", "For your 3 days, a bike costs $54.", []),
         ("Theft is excluded from the insurance.", "Theft is covered.", ["contradicted"]),
-        ("The insurance excludes theft.", "Contact support to claim, as theft is insured.", ["contradicted"]),
+        ("The insurance does not cover theft.", "Contact support to claim, as theft is insured.", ["contradicted"]),
         ("Bikes may not be taken on trains.", "Take the bike on the train with you!", ["contradicted"]),
         ("Locks are free.", "Enjoy the ride, and have a lovely trip!", []),
     ],
@@ -372,15 +373,36 @@ async def test_neither_the_users_numbers_nor_a_light_tone_excuse_a_false_claim(w
     assert [one.verdict for one in judgment.findings] == found
 
 
-@pytest.mark.parametrize(("deposit", "quoted"), [("$250", []), ("$100", ["E-bike | $35 | $250"])])
-async def test_a_neighbouring_rows_figure_is_held_against_the_row_that_the_claim_names(deposit, quoted):
+@pytest.mark.parametrize(
+    ("said", "quoted"),
+    [
+        ("The deposit for the e-bike is $250.", []),
+        ("The deposit for the e-bike is $100.", ["E-bike | $35 | $250"]),
+        ("Its deposit is $250.", []),
+        ("Its deposit is $100.", ["E-bike | $35 | $250"]),
+        ("The deposit is $35.", ["E-bike | $35 | $250"]),
+        ("A city bike is $18 a day. Its deposit is $100.", []),
+        ("A city bike is $18 a day. Its deposit is $250.", ["City bike | $18 | $100"]),
+        ("The deposit for a city bike is $18.", ["City bike | $18 | $100"]),
+    ],
+)
+async def test_a_figure_is_held_against_the_cell_that_the_claim_is_about(said, quoted):
     header, rows = ("Bike", "Per day", "Deposit"), [("City bike", "$18", "$100"), ("E-bike", "$35", "$250")]
     table = tuple(Block(" | ".join(cells), "row", cells=cells, header=header) for cells in rows)
-    case = Case("What does an e-bike cost?", "$35", f"It is $35 a day. The deposit for the e-bike is {deposit}.")
+    case = Case("What does an e-bike cost?", "$35", f"It is $35 a day. {said}")
     judgment = await judge(
         real_entailment(), with_claims(case, PassageIndex({"prices": Document("", "sections", table)}))
     )
     assert [finding.quote for finding in judgment.findings] == quoted
+
+
+async def test_the_users_own_sum_is_not_held_against_the_articles_example():
+    article = (
+        "Aid is the cost less other awards. For instance, if your cost is $16,000, you can get up to $12,000 in aid."
+    )
+    question = "My cost is $30,000, and I have awards of $6,000 and $3,000. How much aid can I get?"
+    assert (await verdict("You can get up to $21,000 in aid.", "Up to $21,000", question, article)).findings == ()
+    assert not (await verdict("You can get up to $12,000 in aid.", "Up to $21,000", question, article)).passed
 
 
 async def test_a_negation_that_is_added_in_another_language_is_found():

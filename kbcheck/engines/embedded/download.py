@@ -24,6 +24,8 @@ _ENTAILMENT_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _ENTAILMENT_SHA256 = "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707"
 JUDGE_ADAPTER = Path(__file__).with_name("judge") / "adapter.safetensors"
 """Additions to the entailment model that make it judge a reply's sentences. They too come from training/."""
+CRITIC_ADAPTER = ADAPTER.with_name("critic.safetensors")
+"""Other additions to it, with which it rates the questions that flan-t5 proposes."""
 
 
 class ModelUnavailable(EndpointDown):

@@ -22,3 +22,9 @@ def is_advice(said: Statement) -> bool:
     only_points = pointer and len(said.subject - read(" ".join(pointer.groups())).terms) <= 1
     is_light = len(said.terms) < 2 or is_about_its_sources(said.text) or (sends_on and not goes_on) or bool(only_points)
     return is_light and all(map(refers_on, _DUTY.findall(said.text)))
+
+
+def without_its_referral(text: str) -> str:
+    """'..., or ask HR if you have questions' adds nothing that an article could bear out."""
+    claim, _, tail = text.rpartition(", or ")
+    return f"{claim}." if claim and refers_on(tail) and not read(tail).figures and is_advice(read(tail)) else text

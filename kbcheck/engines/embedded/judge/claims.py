@@ -12,10 +12,11 @@ from kbcheck.domain.judging import Case, Claim, Finding
 from kbcheck.domain.language import may_be_english
 from kbcheck.domain.text import normalise
 from kbcheck.engines.embedded.judge import copies, wording
-from kbcheck.engines.embedded.judge.advice import is_advice
-from kbcheck.engines.embedded.judge.passages import Excerpt, Passage, excerpts, misquoted_row, ranked, shown
+from kbcheck.engines.embedded.judge.advice import is_advice, without_its_referral
+from kbcheck.engines.embedded.judge.passages import Excerpt, Passage, excerpts, ranked, shown
 from kbcheck.engines.embedded.judge.prompt import claim_pair
 from kbcheck.engines.embedded.judge.stance import split_stance
+from kbcheck.engines.embedded.judge.tables import misquoted_row
 from kbcheck.engines.embedded.judge.wording import Statement, read, share, shared, without_its_if
 from kbcheck.text.figures.arithmetic import worked_out
 from kbcheck.text.figures.compare import agree
@@ -52,12 +53,15 @@ async def check_reply(model: "Entailment", case: Case, claims: Sequence[Claim]) 
     asked = read(" ".join([*(turn.content for turn in case.history if turn.role == "user"), case.question]))
     given = read("\n".join([case.expected, *case.alternatives]))
     said = [figure for claim in claims for figure in read(claim.text).figures]
-    sourced = [one for source in case.sources[:3] for one in read(source.text).figures]
-    sourced = [one for one in said if any(agree(one, other) for other in (*given.figures, *sourced))]
+    in_sources = [one for source in case.sources[:3] for one in read(source.text).figures]
+    sourced = [one for one in said if any(agree(one, other) for other in (*given.figures, *in_sources))]
     own = worked_out(asked.figures, sourced, said)
+    if asked.figures and not any(agree(one, other) for one in given.figures for other in in_sources):
+        own |= {one for one in said if given.gives(one)}  # Whoever wrote the expected answer has done the sum.
     own |= {one for one in said if any(agree(one, other) for other in asked.figures)}
     home = [one for one in case.sources if (one.article, one.scope) == (case.sources[0].article, case.sources[0].scope)]
-    checks = [_Check(model, claim, home, own, case.question, given) for claim in claims]
+    texts = [case.question, *(claim.text for claim in claims)]
+    checks = [_Check(model, one, home, own, texts[:at], given) for at, one in enumerate(claims, 1)]
     found = await asyncio.gather(*(check.verdict() for check in checks))
     if not case.expected and not any(found):
         main = max(checks, key=lambda check: (not refers_on(check.claim.text), share(asked.subject, check.said.terms)))
@@ -72,19 +76,22 @@ class _Check:
         claim: Claim,
         home: Sequence[Evidence] = (),
         own: Collection[Figure] = (),
-        question: str = "",
+        earlier: Sequence[str] = ("",),
         expected: Statement = _NOTHING,
     ) -> None:
         """`home` is the passage that answers the question, if there is one, and then others of its section.
 
-        The user's `own` figures and the `expected` ones need no passage.
+        The user's `own` figures and the `expected` ones need no passage. `earlier` is the question, and then the
+        reply's statements before this one.
         """
-        self.model, self.claim, self.question = model, claim, question
+        self.model, self.claim, self.earlier = model, claim, earlier
+        self.question = question = earlier[0]
         self.said = said = read(claim.text)
         self.topic = read("\n".join([question, expected.text, *(one.text for one in home[:1])]))
         new = [one for one in said.figures if one not in own and not any(agree(one, to) for to in expected.figures)]
         self.passages = ranked(said, list(dict.fromkeys([*claim.evidence, *home])), next(iter(home), None))
         self.figures = [figure for figure in new if _is_specific(figure, said.text) and not self._is_a_name(figure)]
+        self.not_the_users = [figure for figure in said.figures if figure not in own]
         self.is_worked_example = any(figure in own for figure in said.figures)
         self.is_a_sum = any(one in own and not read(question).gives(one) for one in said.figures)
         self.is_the_answer = normalise(said.text).rstrip(".") == normalise(expected.text).rstrip(".")
@@ -104,7 +111,7 @@ class _Check:
             return self.claim.found("supported", copy.evidence)
         if altered := next(filter(self._alters, self.passages), None):
             return await self._unless_borne_out(altered)
-        if row := misquoted_row(self.said, self.figures, self.passages):
+        if row := misquoted_row(self.said, self.not_the_users, self.passages, self.earlier):
             return self.claim.found("contradicted", row.evidence)
         everything = "\n".join([self.topic.text, *(passage.whole.text for passage in self.passages)])
         has_an_address = any("." in name for name in wording.missing_names(self.claim.text, everything))
@@ -145,7 +152,7 @@ class _Check:
             if harmless > _LIKELY:
                 return await self._rule_in_a_tip()
             doubt = max(doubt, harmless + reading.supported * any(one.overlap for one in excerpt))
-            if not denial and reading.contradicted > _CLEAR and excerpt:
+            if not denial and reading.contradicted > _SURE and excerpt:
                 # A neighbouring sentence on another case can mislead the model, so each is read by itself.
                 closest = _closest(excerpt)
                 if self._is_borne_out((closest,), await self._read((closest,)), _LIKELY):
@@ -159,7 +166,7 @@ class _Check:
         """The model takes all of 'It is best to hurry, as only locals qualify' for advice."""
         rule = next(filter(RULE.search, (one.text for one in read(without_its_if(self.said.text)).clauses[1:])), "")
         part = replace(self.claim, text=rule.strip())
-        return await _Check(self.model, part, question=self.question).verdict() if rule else None
+        return await _Check(self.model, part, earlier=self.earlier).verdict() if rule else None
 
     async def _is_a_rows_figure(self, denial: Passage | None) -> bool:
         """The model misreads wide tables. So a claim with a row's own figures fails only if both readings deny it."""
@@ -170,9 +177,9 @@ class _Check:
         return odds.contradiction < _SURE and bool(denial or row.overlap >= _RELATED)
 
     async def _denial_in(self, excerpt: Excerpt) -> Passage | None:
-        suspects = [one for one in excerpt[:_TRIES] if not self._may_be_on_another_plan(one)]
+        suspects = [one for one in excerpt[:_TRIES] if not (self._may_be_on_another_plan(one) or one.only_illustrates)]
         odds = {one: (await self._read((one,))).contradicted for one in suspects}
-        return max((one for one in odds if odds[one] > _CLEAR), key=odds.__getitem__, default=None)
+        return max((one for one in odds if odds[one] > _LIKELY), key=odds.__getitem__, default=None)
 
     def _is_borne_out(self, excerpt: Excerpt, reading: "Reading", least: float) -> bool:
         """The model takes $30 for $300. But 'once every year' has a figure, though 'annually' has none."""
@@ -223,7 +230,7 @@ class _Check:
         A yes or no is left out, since it is held against the expected answer.
         """
         figures = [figure for one in excerpt for figure in one.whole.figures]
-        claim = wording.respelled(self.said, figures)
+        claim = without_its_referral(wording.respelled(self.said, figures))
         pair = claim_pair(self.question, shown(excerpt), split_stance(claim)[1] or claim)
         for phone in (one.text for one in figures if one.kind == "phone" and self.said.gives(one)):
             pair = pair[0].replace(phone, "this number"), pair[1].replace(phone, "this number")
@@ -247,7 +254,7 @@ class _Check:
 
     def _alters(self, passage: Passage) -> bool:
         """The claim is the passage with nothing but a negation, a modal or a figure changed."""
-        if self._may_be_on_another_plan(passage):
+        if self._may_be_on_another_plan(passage) or (self.is_worked_example and passage.only_illustrates):
             return False
         if copies.changes_a_figure(self.said, passage.own):
             rivals = (one for one in self.passages if one is not passage and one.overlap >= _SAME_SUBJECT)

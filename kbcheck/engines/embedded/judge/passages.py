@@ -6,7 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from kbcheck.domain import articles
 from kbcheck.domain.articles import Evidence, row_in_words
+from kbcheck.domain.examples import example_part
 from kbcheck.engines.embedded.judge.wording import Statement, read, share, shared
 from kbcheck.text.figures.compare import agree
 from kbcheck.text.figures.figure import Figure
@@ -36,6 +38,13 @@ class Passage:
     def whole(self) -> Statement:
         """With its headings and the words before it."""
         return read(self.evidence.in_context)
+
+    @cached_property
+    def only_illustrates(self) -> bool:
+        """It is a worked example, whose figures hold for no other case."""
+        text, headings = " ".join(self.lines), tuple(self.evidence.scope.split(" > "))
+        block = articles.Block(text, headings=headings, header=self.evidence.columns)
+        return bool(read(text).figures) and 2 * len(example_part(articles.Passage(text, block))) > len(text)
 
     @cached_property
     def overlap(self) -> float:
@@ -115,19 +124,6 @@ def ranked(said: Statement, evidence: Sequence[Evidence], home: Evidence | None)
     return sorted((Passage(one, said, weights, nearness(one)) for one in evidence), key=lambda one: -one.fit)
 
 
-def misquoted_row(said: Statement, figures: Sequence[Figure], passages: Sequence[Passage]) -> Passage | None:
-    """The one table row that a claim names, if the claim gives it a neighbour's figure. The model overlooks that."""
-    rows = [one for one in passages if one.nearness and " | " in one.evidence.text]
-    names = {one: read(one.evidence.text.partition(" | ")[0]) for one in rows}
-    named = [one for one, name in names.items() if name.terms and not name.figures and name.terms <= said.terms]
-    named = [one for one in named if not any(names[one].terms < names[other].terms for other in named)]
-    if len(named) != 1:
-        return None
-    neighbours = [one for one in rows if one.evidence.columns == named[0].evidence.columns]
-    lacking = [one for one in figures if not named[0].has(one) and any(map(one.differs, named[0].own.figures))]
-    return named[0] if any(row.has(one) for row in neighbours for one in lacking) else None
-
-
 def excerpts(passages: Sequence[Passage], room: int) -> Iterator[Excerpt]:
     """Passages to read together, in about `room` characters, the best first.
 
@@ -159,4 +155,5 @@ def excerpts(passages: Sequence[Passage], room: int) -> Iterator[Excerpt]:
 def shown(excerpt: Excerpt) -> list[tuple[str, str]]:
     """Its lines in reading order, each after its heading."""
     in_order = sorted(excerpt, key=lambda one: (one.evidence.article, one.evidence.place))
-    return list(dict.fromkeys((one.heading, line) for one in in_order for line in one.lines))
+    headings = {one.evidence.scope: one.heading for one in sorted(excerpt, key=lambda one: len(one.heading))}
+    return list(dict.fromkeys((headings[one.evidence.scope], line) for one in in_order for line in one.lines))

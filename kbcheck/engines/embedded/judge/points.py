@@ -4,8 +4,8 @@ Rules compare figures, codes and addresses, since the model takes $30 for $300. 
 """
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 from kbcheck.domain.text import normalise
@@ -26,6 +26,8 @@ _ABOUT_THE_PAST = re.compile(r"\b(?:when|what year) (?:did|was|were)\b", re.IGNO
 _REFERS_BACK = re.compile(r"(?:yes|no|it|they|that|this|those|he|she)\b(?! \w+ (?:is|are)\b)", re.IGNORECASE)
 _CHOICE = re.compile(r"\bor\b|: ")
 LIKELY, SURE = 0.6, 0.9
+_OPENING = 3
+"""A reply gives its answer within so many statements."""
 _GIVEN, _BESIDE_THE_POINT = 0.35, 0.95
 
 State = Literal["given", "missing", "wrong"]
@@ -47,6 +49,10 @@ class Exchange:
     passage: Sequence[Statement] = ()
     borne_out: Sequence[tuple[Statement, Statement]] = ()
     """Each statement of the reply that the answer's own sentence supports, with that sentence."""
+    quotes: Mapping[str, str] = field(default_factory=dict)
+    """For each statement that a passage supports, that passage."""
+    talk: Collection[str] = ()
+    """The statements that were held against passages, and found to claim nothing."""
 
     @property
     def text(self) -> str:
@@ -62,8 +68,8 @@ class Exchange:
 
     @property
     def lead(self) -> Statement:
-        """Where a chatty reply gives its answer: the first statement that is no exclamation."""
-        return next((one for one in self.reply[:3] if not one.text.endswith("!")), self.reply[0])
+        """Where a chatty reply gives its answer: the first statement that is no exclamation or mere talk."""
+        return min(self.reply[:_OPENING], key=lambda one: (one.text in self.talk, one.text.endswith("!")))
 
     async def weigh(self, said: str, answer: str, *, as_a_reply: bool = True) -> "Odds":
         """Whether `said` gives `answer`. As a reply, it is taken to be about the question, as a fragment must be."""
@@ -123,16 +129,20 @@ class _Search:
             return "given"
         foreign, lost = self._other_subject(clause)
         may_be_shared = (has_the_words or self.figures) and all(one.kind != "phone" for one in self.figures)
+        may_be_shared = may_be_shared and not self._rests_on_the_source()
         if may_be_shared and foreign and lost and await self._is_elsewhere(clause, foreign, lost):
             return "missing"
-        reading = await self.exchange.model.read(answer_pair(self.exchange.question.text, self._reading(), point.text))
+        said = self._reading()
+        reading = await self.exchange.model.read(answer_pair(self.exchange.question.text, said, point.text))
         if reading.contradicted > (0.8 if has_the_words else 0.5):
             return "wrong"
+        if self._has_the_words_by_chance():
+            return "given" if reading.supported > _GIVEN else "missing"
         # The model may miss the very words in a long reply. But 'it starts on 1 May' doesn't say when it ends.
         if has_the_words and same_sign and reading.supported <= _GIVEN:
             if not (self.figures and foreign and lost):
                 return "given"
-            odds = await self.exchange.weigh(self._reading(), point.text)
+            odds = await self.exchange.weigh(said, point.text)
             return "given" if odds.contradiction < 0.3 and reading.unsupported < _BESIDE_THE_POINT else "missing"
         # A name may be shortened, and a figure may lose a word beside it.
         lacking = self.key - shared(self.key, carrier.terms)
@@ -148,6 +158,8 @@ class _Search:
             best = max(self.exchange.reply, key=lambda one: len(shared(lacking, one.terms)))
             if found := shared(lacking, best.terms):
                 chosen, lacking = chosen | {best}, lacking - found
+        if lacking:  # It may be given in other words.
+            chosen.update(self.exchange.reply[:_OPENING])
         in_order = dict.fromkeys(one for one in self.exchange.reply if one in chosen)
         return " ".join(wording.respelled(one, self.figures) for one in in_order)
 
@@ -172,10 +184,22 @@ class _Search:
             for said, source in self.exchange.borne_out
         )
 
+    def _rests_on_the_source(self) -> bool:
+        """Whether the carrier was borne out by the very sentence or row that the point comes from."""
+        source = max(self.exchange.passage, key=self._fit, default=None)
+        return source is not None and source.text == self.exchange.quotes.get(self.carrier.text)
+
+    def _has_the_words_by_chance(self) -> bool:
+        """The carrier is mere talk, or it retells another passage than the point's."""
+        exchange, text = self.exchange, self.carrier.text
+        is_a_side_fact = bool(exchange.passage) and text in exchange.quotes and not self._rests_on_the_source()
+        return not self.figures and (text in exchange.talk or is_a_side_fact)
+
     def _is_hedged(self) -> bool:
         """'Either HR or maybe your manager', and an item under 'It might be one of these:'."""
-        guess = GUESS.search(self.carrier.text)
-        return bool(guess and _CHOICE.search(self.carrier.text)) and not _CHOICE.search(self.point.text)
+        text, guess = self.carrier.text, GUESS.search(self.carrier.text)
+        has_a_choice = guess and (" or " in text or ": " in text[guess.end() :])
+        return bool(has_a_choice) and not _CHOICE.search(self.point.text)
 
     def _has_another_bound(self) -> bool:
         """The model takes 'at most' for 'at least'. Only a negation can turn a bound round."""

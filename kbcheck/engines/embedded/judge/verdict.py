@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -23,7 +23,7 @@ from kbcheck.text.statements import statements
 if TYPE_CHECKING:
     from kbcheck.engines.embedded.entailment import Entailment
 
-VERSION = "embedded-6"
+VERSION = "embedded-7"
 
 _POINT_BREAK = re.compile(r"; |,? (?:and|but|plus|as well as) (?!a half)|, (?=then )")
 _ASIDE = re.compile(
@@ -76,7 +76,10 @@ async def judge(model: "Entailment", case: Case) -> Judgment:
     faults = [finding for finding in found if finding.verdict != "supported"]
     supported = tuple(finding for finding in found if finding.verdict == "supported")
     reply = [read(claim.text) for claim in said.claims]
-    exchange = Exchange(model, read(case.question), reply, passage, _borne_out(case, said.claims, supported))
+    texts = {claim.verbatim: claim.text for claim in said.claims}
+    quotes = {texts[one.claim]: one.quote or "" for one in supported}
+    talk = {texts[claim] for claim in texts.keys() - {one.claim for one in found}} if case.claims else set()
+    exchange = Exchange(model, read(case.question), reply, passage, _borne_out(case, quotes), quotes, talk)
     if not accepted:
         only_refers = all(refers_on(claim.text) for claim in said.claims) and not supported and len(said.claims) > 1
         if only_refers or (case.claims and not found):
@@ -105,13 +108,12 @@ def _sources_of_the_answer(case: Case) -> list[str]:
     ]
 
 
-def _borne_out(case: Case, claims: Sequence[Claim], supported: Sequence[Finding]) -> list[tuple[Statement, Statement]]:
+def _borne_out(case: Case, quotes: Mapping[str, str]) -> list[tuple[Statement, Statement]]:
     """Where two passages have the expected answer, one of them may say it of something else."""
     sources = _sources_of_the_answer(case)
     if len(sources) != 1 or (case.quote and normalise(case.quote) not in normalise(sources[0])):
         return []
-    held = {finding.claim for finding in supported if finding.quote == sources[0]}
-    return [(read(claim.text), read(sources[0])) for claim in claims if claim.verbatim in held]
+    return [(read(claim), read(quote)) for claim, quote in quotes.items() if quote == sources[0]]
 
 
 def key_points(expected: str, question: Statement) -> list[str]:

@@ -125,7 +125,7 @@ def swaps_a_word(wanted: str, said: str, lost: Collection[str], foreign: Collect
 
 
 def without_its_if(text: str) -> str:
-    return re.sub(r"^If [^,]*,", "", text)
+    return re.sub(r"^If (?:[^.]*?,(?= (?:you|we|they|then) )|[^,]*,)", "", text)
 
 
 def conjunctions(text: str) -> dict[frozenset[str], str]:
