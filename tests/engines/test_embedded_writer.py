@@ -6,11 +6,12 @@ from kbcheck.domain.articles import Block, Chunk, Passage, passages
 from kbcheck.domain.judging import Case
 from kbcheck.domain.questions import Brief, Draft, Target
 from kbcheck.domain.text import terms
+from kbcheck.engines.embedded.ask.critic import Rating
 from kbcheck.engines.embedded.writer import write_questions
 from kbcheck.questions.filters import fault
 from kbcheck.scoring.form import bare_yes_or_no
 from kbcheck.text.facts import find_facts
-from tests.support.model import real_question_model
+from tests.support.model import real_entailment, real_question_model
 
 
 def proposing(*questions):
@@ -28,10 +29,14 @@ async def whole_text(question, text):
     return text
 
 
-def drafts_for(blocks, model, title="", scope="", count=5, read=whole_text, **more):
+async def all_good(prompt, question):
+    return Rating(1, 0, 0)
+
+
+def drafts_for(blocks, model, title="", scope="", count=5, read=whole_text, rate=all_good, **more):
     blocks = tuple(Block(block) if isinstance(block, str) else block for block in blocks)
     brief = Brief(title, scope, (Chunk("start", blocks),), count, **more)
-    return asyncio.run(write_questions(brief, model or proposing(), read))
+    return asyncio.run(write_questions(brief, model or proposing(), read, rate))
 
 
 def written(*blocks, model=None, **options):
@@ -59,7 +64,7 @@ RULES = [
 
 
 def test_the_real_model_asks_for_each_fact_in_its_own_words_and_no_bare_yes_or_no_passes():
-    drafts = drafts_for([*VALUES, *RULES], real_question_model().alternatives, count=20)
+    drafts = drafts_for([*VALUES, *RULES], real_question_model().alternatives, count=20, rate=real_entailment().rate)
     assert {draft.quote for draft in drafts} == {*VALUES, *RULES}
     for draft in drafts:
         assert "“" not in draft.question and len(set(terms(draft.question)) & set(terms(draft.quote))) >= 2
@@ -106,6 +111,20 @@ def test_a_question_that_asks_for_the_sentences_other_figure_gives_way():
 
     asked = written("You can get 3 cards a year and 10 in all.", model=proposing(*reversed(answers)), read=read)
     assert {question: expected.split()[0] for question, expected in asked.items()} == answers
+
+
+def test_the_critic_prefers_a_question_that_reads_well():
+    garbled, good = "What should I use the blue form?", "What should I use the blue form for?"
+    sentence = "You should use the blue form for travel claims."
+    assert list(written(sentence, model=proposing(garbled, good), rate=real_entailment().rate)) == [good]
+
+
+def test_a_plain_question_is_better_than_one_that_is_off_target():
+    async def off_target(prompt, question):
+        return Rating(0, 0, 1)
+
+    asked = written("Rooms cost $180 per night.", model=proposing("How much is a room service?"), rate=off_target)
+    assert list(asked) == ["Rooms cost how much per night?"]
 
 
 def test_the_model_never_sees_the_figure_that_it_asks_for():

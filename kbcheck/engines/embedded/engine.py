@@ -13,6 +13,7 @@ from kbcheck.domain.questions import Brief, Draft
 from kbcheck.engines.base import RULES, Chat
 from kbcheck.engines.embedded import reader
 from kbcheck.engines.embedded.answering import fault_as_answer
+from kbcheck.engines.embedded.ask.critic import Rating
 from kbcheck.engines.embedded.compare import compare
 from kbcheck.engines.embedded.download import ADAPTER, ENTAILMENT_NAME, MODEL_NAME, takes_adapter
 from kbcheck.engines.embedded.entailment import Entailment, load_entailment
@@ -64,7 +65,7 @@ class EmbeddedEngine:
         return await asyncio.to_thread(rank, document)
 
     async def generate(self, brief: Brief) -> list[Draft]:
-        return await write_questions(brief, self._propose, self._read)
+        return await write_questions(brief, self._propose, self._read, self._rate)
 
     async def judge(self, case: Case) -> Judgment:
         return await judge.judge(await self.entailment(), case)
@@ -103,6 +104,9 @@ class EmbeddedEngine:
     async def _read(self, question: str, text: str) -> str:
         (answer,) = await (await self._loaded()).generate([f"{text}\n\nQuestion: {question}\nAnswer:"], 16)
         return answer
+
+    async def _rate(self, prompt: str, question: str) -> Rating:
+        return await (await self.entailment()).rate(prompt, question)
 
     async def _loaded(self, adapter: Path | None = None) -> Model:
         async with self._loading:

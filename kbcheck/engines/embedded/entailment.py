@@ -16,8 +16,15 @@ from tokenizers import Tokenizer
 from kbcheck.domain.errors import InputError
 from kbcheck.domain.judging import Usage
 from kbcheck.domain.text import storable
+from kbcheck.engines.embedded.ask.critic import Rating
 from kbcheck.engines.embedded.deberta import Deberta, Matrix
-from kbcheck.engines.embedded.download import ENTAILMENT_NAME, JUDGE_ADAPTER, ModelUnavailable, entailment_files
+from kbcheck.engines.embedded.download import (
+    CRITIC_ADAPTER,
+    ENTAILMENT_NAME,
+    JUDGE_ADAPTER,
+    ModelUnavailable,
+    entailment_files,
+)
 
 _PAIRS_AT_ONCE = 8
 """Bounds a pass's memory, and how long a cancelled run has to wait for it."""
@@ -60,7 +67,10 @@ class Entailment:
         # Each pass keeps to one core. On a busy machine, the threads of BLAS spend their time waiting for each other.
         ThreadpoolController().limit(limits=1, user_api="blas")
         self._network = Deberta(files)
-        self._adapter = {name: one.astype(np.float32) for name, one in load_file(JUDGE_ADAPTER).items()}
+        self._judge, self._critic = (
+            {name: one.astype(np.float32) for name, one in load_file(adapter).items()}
+            for adapter in (JUDGE_ADAPTER, CRITIC_ADAPTER)
+        )
         self._pool = ThreadPoolExecutor(min(8, os.cpu_count() or 1), thread_name_prefix="kbcheck-entailment")
 
     async def weigh(self, pairs: Sequence[tuple[str, str]]) -> list[Odds]:
@@ -68,8 +78,12 @@ class Entailment:
         return [Odds(*row) for row in await self._classify(pairs, {})]
 
     async def read(self, pair: tuple[str, str]) -> Reading:
-        (row,) = await self._classify([pair], self._adapter)
+        (row,) = await self._classify([pair], self._judge)
         return Reading(*row)
+
+    async def rate(self, prompt: str, question: str) -> Rating:
+        (row,) = await self._classify([(prompt, question)], self._critic)
+        return Rating(*row)
 
     async def _classify(self, pairs: Sequence[tuple[str, str]], adapter: Mapping[str, Matrix]) -> list[list[float]]:
         texts = [self._tokens(*pair) for pair in pairs]

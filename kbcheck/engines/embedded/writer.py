@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from types import MappingProxyType
 
 from kbcheck.domain.articles import passages
@@ -13,6 +13,7 @@ from kbcheck.domain.facts import Fact
 from kbcheck.domain.questions import Brief, Draft, Target
 from kbcheck.domain.text import normalise, terms
 from kbcheck.engines.embedded.ask.article import article_of
+from kbcheck.engines.embedded.ask.critic import Rate, Shortlist
 from kbcheck.engines.embedded.ask.expected import figure_of
 from kbcheck.engines.embedded.ask.layout import in_its_sentence
 from kbcheck.engines.embedded.ask.wordings import prompt_for, sound_ones, wordings
@@ -29,16 +30,16 @@ _WEIGHTS = MappingProxyType({"figure": 3.0, "answer": 2.8, "contact": 2.0, "rule
 _WHETHER = "Can you tell me whether"
 
 
-async def write_questions(brief: Brief, propose: Propose, read: Read) -> list[Draft]:
+async def write_questions(brief: Brief, propose: Propose, read: Read, rate: Rate) -> list[Draft]:
     """One draft for each target, or else the best `brief.count`. The same brief always gives the same drafts."""
-    writer = await asyncio.to_thread(_Writer, brief, propose, read)
+    writer = await asyncio.to_thread(_Writer, brief, propose, read, rate)
     return await (writer.for_targets(brief.targets) if brief.targets else writer.best(brief.count))
 
 
 class _Writer:
-    def __init__(self, brief: Brief, propose: Propose, read: Read) -> None:
+    def __init__(self, brief: Brief, propose: Propose, read: Read, rate: Rate) -> None:
         self._brief, self._article = brief, article_of(brief.title, brief.scope, brief.chunks)
-        self._propose, self._read = propose, read
+        self._propose, self._read, self._rate = propose, read, rate
         self._taken = {normalise(draft.question) for draft in brief.avoid}
 
     @cached_property
@@ -118,37 +119,28 @@ class _Writer:
     async def _drafts(self, facts: Sequence[Fact]) -> list[list[Draft]]:
         """For each fact, its possible drafts, the best first.
 
-        Where each fits other sentences too, the model is made to ask whether this one holds, which takes more of its
-        words.
+        Where none of the model's questions will do, it is made to ask whether the sentence holds, which takes more of
+        its words.
         """
         alone = {fact: in_its_sentence(fact) for fact in facts}
-        prompts = {fact: prompt_for(alone[fact], self._article) for fact in facts}
-
-        async def worded(fact: Fact, proposed: list[str]) -> list[str]:
-            return await self._on_target(alone[fact], sound_ones(proposed, alone[fact], prompts[fact]))
-
-        async def questions_for(some: list[Fact], opening: str) -> dict[Fact, list[str]]:
-            needed = list(dict.fromkeys(prompts[fact] for fact in some))
-            proposed = dict(zip(needed, await self._propose(needed, opening) if needed else [], strict=True))
-            found = await asyncio.gather(*(worded(fact, proposed[prompts[fact]]) for fact in some))
-            return dict(zip(some, found, strict=True))
-
-        asked = await questions_for(list(filter(prompts.get, facts)), "")
-        vague = [
-            fact
-            for fact, own in asked.items()
-            if not fact.has_value and not any(self._is_exact(question, fact) for question in own)
-        ]
-        for fact, more in (await questions_for(vague, _WHETHER)).items():
-            asked[fact] += more
-        return [
-            [
-                # An FAQ's 'No.' needs the sentence after it.
-                Draft(question, answer, answer if _runs_on(fact, answer) else fact.passage.text, fact)
-                for question, answer in wordings(alone[fact], self._article, asked.get(fact, []))
-            ]
+        lists = {
+            fact: Shortlist(prompt, self._rate, partial(self._is_exact, fact=fact))
             for fact in facts
-        ]
+            if (prompt := prompt_for(alone[fact], self._article))
+        }
+
+        async def offer(fact: Fact, proposed: list[str]) -> None:
+            sound = sound_ones(proposed, alone[fact], lists[fact].prompt)
+            await lists[fact].offer(await self._on_target(alone[fact], sound))
+
+        async def propose(some: list[Fact], opening: str) -> None:
+            needed = list(dict.fromkeys(lists[fact].prompt for fact in some))
+            proposed = dict(zip(needed, await self._propose(needed, opening) if needed else [], strict=True))
+            await asyncio.gather(*(offer(fact, proposed[lists[fact].prompt]) for fact in some))
+
+        await propose(list(lists), "")
+        await propose([fact for fact, own in lists.items() if not (fact.has_value or own.is_settled)], _WHETHER)
+        return [self._worded(fact, alone[fact], lists[fact].best_first() if fact in lists else []) for fact in facts]
 
     async def _on_target(self, fact: Fact, questions: list[str]) -> list[str]:
         """Where a sentence has several figures, a question that asks for another of them would fail a right bot."""
@@ -157,17 +149,31 @@ class _Writer:
         answers = await asyncio.gather(*(self._read(question, fact.passage.text) for question in questions))
         return [own for own, answer in zip(questions, answers, strict=True) if _is_the_figure(answer, fact)]
 
+    def _worded(self, fact: Fact, alone: Fact, questions: Sequence[str]) -> list[Draft]:
+        """Of the ways to put one question, those come first that no other sentence answers as well."""
+        ways = (
+            way
+            for question in questions or [""]
+            for way in sorted(
+                wordings(alone, self._article, question), key=lambda own: not self._is_exact(own[0], fact)
+            )
+        )
+        # An FAQ's 'No.' needs the sentence after it.
+        return [
+            Draft(question, answer, answer if _runs_on(fact, answer) else fact.passage.text, fact)
+            for question, answer in dict.fromkeys(ways)
+        ]
+
     def _take(self, drafts: Sequence[Draft]) -> Draft | None:
-        """The first free wording that no other sentence answers as well, or else the first."""
-        free = [draft for draft in drafts if normalise(draft.question) not in self._taken]
-        taken = next((one for one in free if self._is_exact(one.question, one.fact)), free[0] if free else None)
+        """The first whose wording is free."""
+        taken = next((draft for draft in drafts if normalise(draft.question) not in self._taken), None)
         if taken:
             self._taken.add(normalise(taken.question))
         return taken
 
-    def _is_exact(self, question: str, fact: Fact | None) -> bool:
+    def _is_exact(self, question: str, fact: Fact) -> bool:
         """An FAQ's question and a step's are made of other sentences' words, and can't single their own out."""
-        return not fact or fact.kind in ("answer", "step") or self._article.singles_out(question, fact.passage)
+        return fact.kind in ("answer", "step") or self._article.singles_out(question, fact.passage)
 
 
 def _is_the_figure(answer: str, fact: Fact) -> bool:

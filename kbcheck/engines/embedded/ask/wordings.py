@@ -50,8 +50,8 @@ def sound_ones(proposed: Sequence[str], fact: Fact, source: str) -> list[str]:
     return sorted(sound, key=lambda one: _place(one, fact))
 
 
-def wordings(fact: Fact, article: Article, sound: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Questions with their expected answers.
+def wordings(fact: Fact, article: Article, asked: str) -> Iterator[tuple[str, str]]:
+    """Ways to put the model's question, if it has `asked` one, with their expected answers.
 
     A cell's plain question follows the model's, which may leave out its row and so pass on a neighbour's value.
     """
@@ -61,10 +61,10 @@ def wordings(fact: Fact, article: Article, sound: Sequence[str]) -> Iterator[tup
         return
     if not _can_be_asked(fact):
         return
-    plain_ones = list(filter(_fits, _plain(fact, article))) if fact.column or not sound else []
-    for questions in (sound, plain_ones):
+    plain_ones = list(filter(_fits, _plain(fact, article))) if fact.column or not asked else []
+    for questions in ([asked] * bool(asked), plain_ones):
         # A heading that the model left out reads stiffly, which is worth it only to tell one value from another.
-        for own in dict.fromkeys(("", topic if fact.has_value or not sound else "")):
+        for own in dict.fromkeys(("", topic if fact.has_value or not asked else "")):
             for question in questions:
                 if not own or not set(terms(own)) <= set(terms(question)):
                     yield article.scoped(question, fact.passage, own), expected_answer(fact, question)
