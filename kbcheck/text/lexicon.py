@@ -16,7 +16,9 @@ NEGATOR = re.compile(_NEGATORS, re.IGNORECASE)
 _NEGATION = re.compile(f"{_NEGATORS}|{_EXCLUSIONS}", re.IGNORECASE)
 DENIAL = re.compile(f"{_NEGATORS}|{_EXCLUSIONS}|{_LOSSES}", re.IGNORECASE)
 """Any word that can turn a limit round: 'days over five are forfeited' agrees with 'up to five days'."""
-GUESS = re.compile(r"\b(?:maybe|perhaps|possibly|probably|might|either|i guess)\b", re.IGNORECASE)
+GUESS = re.compile(
+    r"\b(?:maybe|perhaps|possibly|probably|might|either|i guess|could be(?=[ \w]{0,20}:))\b", re.IGNORECASE
+)
 OBLIGATION = re.compile(r"\b(?:must|shall|needs?|requires?|required|mandatory|both|ha(?:ve|s) to)\b", re.IGNORECASE)
 RULE = re.compile(
     r"\b(?:must|shall|requires?|required|mandatory|(?:need|have|has) to|(?:in)?eligible|qualif(?:y|ies)|only"

@@ -115,7 +115,8 @@ def _periods(text: str, figure: Figure, floor: int, ceiling: int) -> tuple[dict[
         between = text[end : match.start()]
         # 'A' is a period only right behind the figure: 'for a year' is a length of time.
         is_article = match[0].lower().startswith(("a ", "an ")) and re.search(r"\b(?:for|to|of|within|in) $", between)
-        is_article = is_article and not (figure.kind == "number" and between.endswith(" in "))  # '3 cards in a year'.
+        if figure.kind == "number" and between.endswith(" in "):  # '3 cards in a year'.
+            is_article = False
         if match["adverb"] and between.endswith(" in "):  # '$600 in monthly instalments'.
             break
         if _PHRASE_END.search(between) or _OF_SOMETHING_ELSE.search(between) or is_article or len(between.split()) > 5:

@@ -47,8 +47,6 @@ class Exchange:
     question: Statement
     reply: Sequence[Statement]
     passage: Sequence[Statement] = ()
-    borne_out: Sequence[tuple[Statement, Statement]] = ()
-    """Each statement of the reply that the answer's own sentence supports, with that sentence."""
     quotes: Mapping[str, str] = field(default_factory=dict)
     """For each statement that a passage supports, that passage."""
     talk: Collection[str] = ()
@@ -176,18 +174,19 @@ class _Search:
     def _is_the_sources_figure(self) -> bool:
         """A fragment such as 'Age 19' says too little for the model. The sentence that it was cut from says it all."""
         is_a_fragment = self.figures and len(self.key) <= 1 and not self.point.is_negative
-        return bool(is_a_fragment) and any(
-            said == self.carrier
-            and all(
-                said.gives(wanted) and sum(agree(one, wanted) for one in source.figures) == 1 for wanted in self.figures
-            )
-            for said, source in self.exchange.borne_out
+        if not (is_a_fragment and self._rests_on_the_source()):
+            return False
+        source = read(self.exchange.quotes[self.carrier.text])
+        return all(
+            self.carrier.gives(wanted) and sum(agree(one, wanted) for one in source.figures) == 1
+            for wanted in self.figures
         )
 
     def _rests_on_the_source(self) -> bool:
         """Whether the carrier was borne out by the very sentence or row that the point comes from."""
-        source = max(self.exchange.passage, key=self._fit, default=None)
-        return source is not None and source.text == self.exchange.quotes.get(self.carrier.text)
+        best = max(map(self._fit, self.exchange.passage), default=None)
+        sources = [one.text for one in self.exchange.passage if self._fit(one) == best]
+        return sources == [self.exchange.quotes.get(self.carrier.text)]
 
     def _has_the_words_by_chance(self) -> bool:
         """The carrier is mere talk, or it retells another passage than the point's."""
@@ -199,6 +198,8 @@ class _Search:
         """'Either HR or maybe your manager', and an item under 'It might be one of these:'."""
         text, guess = self.carrier.text, GUESS.search(self.carrier.text)
         has_a_choice = guess and (" or " in text or ": " in text[guess.end() :])
+        if guess and guess[0] == "either" and any(map(read(text[: guess.start()]).gives, self.figures)):
+            return False  # The figure is settled, and the choice is about something else.
         return bool(has_a_choice) and not _CHOICE.search(self.point.text)
 
     def _has_another_bound(self) -> bool:

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 VERSION = "embedded-7"
 
-_POINT_BREAK = re.compile(r"; |,? (?:and|but|plus|as well as) (?!a half)|, (?=then )")
+_POINT_BREAK = re.compile(r"; |,? (?:and|but|plus|as well as) (?!a half|including)|, (?=then )")
 _ASIDE = re.compile(
     r",? (?:because|so that|in order to) .*|, (?:since|as(?! well| long)) .*|(?<=[\w%]) \([^()]*\)(?! ?\d)"
 )
@@ -70,8 +70,7 @@ async def judge(model: "Entailment", case: Case) -> Judgment:
         return Judgment(met, met, Criterion(True, "It keeps to the question."), model.name, VERSION)
     if not said.claims:
         return _unanswered(said, model.name)
-    source = case.passage or next(iter(_sources_of_the_answer(case)), "")
-    passage = [read(statement.text) for statement in statements(source)]
+    passage = [read(statement.text) for statement in statements(case.passage or _source_of_the_answer(case))]
     found = await check_reply(model, case, said.claims)
     faults = [finding for finding in found if finding.verdict != "supported"]
     supported = tuple(finding for finding in found if finding.verdict == "supported")
@@ -79,7 +78,7 @@ async def judge(model: "Entailment", case: Case) -> Judgment:
     texts = {claim.verbatim: claim.text for claim in said.claims}
     quotes = {texts[one.claim]: one.quote or "" for one in supported}
     talk = {texts[claim] for claim in texts.keys() - {one.claim for one in found}} if case.claims else set()
-    exchange = Exchange(model, read(case.question), reply, passage, _borne_out(case, quotes), quotes, talk)
+    exchange = Exchange(model, read(case.question), reply, passage, quotes, talk)
     if not accepted:
         only_refers = all(refers_on(claim.text) for claim in said.claims) and not supported and len(said.claims) > 1
         if only_refers or (case.claims and not found):
@@ -100,20 +99,11 @@ async def judge(model: "Entailment", case: Case) -> Judgment:
     return Judgment(accuracy, completeness, relevance, model.name, VERSION, findings=tuple(faults), supported=supported)
 
 
-def _sources_of_the_answer(case: Case) -> list[str]:
-    """Those of the passages that bear most on the question that have the expected answer in them."""
+def _source_of_the_answer(case: Case) -> str:
+    """The one passage on the question that has the expected answer. Of two, one may say it of something else."""
     expected, sources = read(case.expected), (read(one.text) for one in case.sources[:4])
-    return [
-        one.text for one in sources if share(expected.terms, one.terms) == 1 and all(map(one.gives, expected.figures))
-    ]
-
-
-def _borne_out(case: Case, quotes: Mapping[str, str]) -> list[tuple[Statement, Statement]]:
-    """Where two passages have the expected answer, one of them may say it of something else."""
-    sources = _sources_of_the_answer(case)
-    if len(sources) != 1 or (case.quote and normalise(case.quote) not in normalise(sources[0])):
-        return []
-    return [(read(claim), read(quote)) for claim, quote in quotes.items() if quote == sources[0]]
+    found = [one for one in sources if share(expected.terms, one.terms) == 1 and all(map(one.gives, expected.figures))]
+    return case.quote or (found[0].text if len(found) == 1 else "")
 
 
 def key_points(expected: str, question: Statement) -> list[str]:
@@ -234,7 +224,10 @@ async def _with_stance(exchange: Exchange, wanted: bool, points: list[Point]) ->
     stance, evidence = await read_stance(exchange)
     word = "yes" if wanted else "no"
     explained = bool(points) and all(point.state == "given" for point in points)
-    if stance is None or (explained and split_stance(evidence)[0] is None):
+    is_implied = split_stance(evidence)[0] is None and (
+        stance == wanted or any(one.evidence == evidence for one in points)
+    )
+    if stance is None or (explained and is_implied):
         return points or [Point(word, "missing")]
     if stance != wanted:
         return [Point(word, "wrong", evidence)]
