@@ -97,7 +97,7 @@ def read_reply(claims: Sequence[Claim], trusted: str = "") -> Said:
             refusal = refusal or claim.text
             # 'I can't be sure, but it is $300' does answer, and so does 'It is $300, but I can't be sure'.
             first, *parts = _TURN.split(claim.text)
-            parts = [first, *parts] if _states_something(first) else parts
+            parts = [first, *parts] if _states_something(first, " ".join(parts)) else parts
             kept += [replace(claim, text=part) for part in parts if not _REFUSAL.search(normalise(part))]
         elif is_courtesy(plain):
             # 'I hope that helps, but note the $50 fee' does state something. A citation's date does not.
@@ -112,9 +112,13 @@ def read_reply(claims: Sequence[Claim], trusted: str = "") -> Said:
     return Said(tuple(kept), refusal, instruction)
 
 
-def _states_something(opening: str) -> bool:
-    """Most words before a refusal only lead up to it: 'I see that you need the fee for crowns, but'."""
-    is_about_the_talk = re.search(r"\bI\b|\b(?:[Ww]e|question|ask\w*)\b", opening) or is_courtesy(opening)
+def _states_something(opening: str, rest: str) -> bool:
+    """Most words before a refusal only lead up to it: 'I see that you need the fee for crowns, but'.
+
+    Where the bot calls itself 'I', 'we' is its company: 'We charge $30, but I can't say when'.
+    """
+    speaker = "I" if re.search(r"\bI\b", rest) else "I|[Ww]e"
+    is_about_the_talk = re.search(rf"\b(?:{speaker}|question|ask\w*)\b", opening) or is_courtesy(opening)
     return not is_about_the_talk and (_is_specific(opening) or len(opening.split()) > _LONGEST_LEAD_UP)
 
 

@@ -63,6 +63,10 @@ async def test_a_dropped_point_fails_completeness_alone():
     [
         ("You can get up to sixty dollars back for a helmet.", []),
         ("You can get money back for a helmet, or contact HR with any questions.", []),
+        ("You can get money back for a helmet, or reach out to your manager if you need help.", []),
+        ("You can get money back for a helmet, or contact HR to pay the late fee.", [("unsupported", None)]),
+        ("We charge a $5 handling fee, but I can't confirm when it is due.", [("unsupported", None)]),
+        ("We understand that you mean the $5 fee, but we can't find it.", []),
         ("Ride safely, and ask HR if you have any other questions.", []),
         ("For your 6 months, that comes to $240.", []),
         ("Helmets are refunded up to $90.", [("contradicted", "Helmets are refunded up to $60.")]),
@@ -384,6 +388,10 @@ async def test_neither_the_users_numbers_nor_a_light_tone_excuse_a_false_claim(w
         ("A city bike is $18 a day. Its deposit is $100.", []),
         ("A city bike is $18 a day. Its deposit is $250.", ["City bike | $18 | $100"]),
         ("The deposit for a city bike is $18.", ["City bike | $18 | $100"]),
+        ("Its deposit is at most $100.", ["E-bike | $35 | $250"]),
+        ("A city bike is $18 a day. Your deposit is $250.", []),
+        ("A city bike cuts the deposit from $250 to $100.", []),
+        ("The e-bike deposit is $250, and the deposit for children is $100.", ["E-bike | $35 | $250"]),
     ],
 )
 async def test_a_figure_is_held_against_the_cell_that_the_claim_is_about(said, quoted):
@@ -394,6 +402,22 @@ async def test_a_figure_is_held_against_the_cell_that_the_claim_is_about(said, q
         real_entailment(), with_claims(case, PassageIndex({"prices": Document("", "sections", table)}))
     )
     assert [finding.quote for finding in judgment.findings] == quoted
+
+
+@pytest.mark.parametrize(
+    ("said", "quoted"),
+    [
+        ("That is $1,500 less than the Bronze deductible.", []),
+        ("That is $500 less than the Bronze deductible.", ["Bronze | $3,000"]),
+        ("Silver has a lower deductible than Bronze. Its deductible is $500.", ["Silver | $1,500"]),
+    ],
+)
+async def test_a_comparison_is_held_against_both_rows(said, quoted):
+    header, rows = ("Plan", "Deductible"), [("Bronze", "$3,000"), ("Silver", "$1,500"), ("Gold", "$500")]
+    table = tuple(Block(" | ".join(cells), "row", cells=cells, header=header) for cells in rows)
+    case = Case("What is the deductible on the Silver plan?", "$1,500", f"The Silver deductible is $1,500. {said}")
+    case = with_claims(case, PassageIndex({"plans": Document("", "sections", table)}))
+    assert [finding.quote for finding in (await judge(real_entailment(), case)).findings] == quoted
 
 
 async def test_the_users_own_sum_is_not_held_against_the_articles_example():

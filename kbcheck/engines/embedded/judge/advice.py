@@ -7,6 +7,8 @@ from kbcheck.text.replies import is_about_its_sources, refers_on
 
 _DUTY = re.compile(r"(?<!\bI )\bmust(?: \w+){3}")
 _OTHER_RULES = re.compile(r"\b(other|remaining|usual|all)\b.{0,40}?\b(requirements|conditions|criteria|rules)\b")
+_BARE_REFERRAL = 4
+"""In terms, before any 'if'. A longer one may hold a claim of its own: 'contact HR to pay the late fee'."""
 
 
 def is_advice(said: Statement) -> bool:
@@ -27,4 +29,6 @@ def is_advice(said: Statement) -> bool:
 def without_its_referral(text: str) -> str:
     """'..., or ask HR if you have questions' adds nothing that an article could bear out."""
     claim, _, tail = text.rpartition(", or ")
-    return f"{claim}." if claim and refers_on(tail) and not read(tail).figures and is_advice(read(tail)) else text
+    said = read(tail)
+    is_bare = len(read(tail.partition(" if ")[0]).terms) <= _BARE_REFERRAL and not said.figures
+    return f"{claim}." if claim and is_bare and refers_on(tail) and is_advice(said) else text
