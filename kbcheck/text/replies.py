@@ -8,7 +8,7 @@ from kbcheck.domain.judging import Claim
 from kbcheck.domain.text import normalise, sentences
 from kbcheck.text.claims import split_claims
 from kbcheck.text.figures.find import find_figures
-from kbcheck.text.lexicon import RULE
+from kbcheck.text.lexicon import GUESS, RULE
 
 _REFUSAL = re.compile(
     r"\b(?:i|we)(?:'m| am|'re| are| was)? (?:\w+ly |just |still )?(?:do(?: not|n't)|did(?: not|n't)|can(?:not|'t| not)"
@@ -118,8 +118,11 @@ def _states_something(opening: str, rest: str) -> bool:
     Where the bot calls itself 'I', 'we' is its company: 'We charge $30, but I can't say when'.
     """
     speaker = "I" if re.search(r"\bI\b", rest) else "I|[Ww]e"
-    is_about_the_talk = re.search(rf"\b(?:{speaker}|question|ask\w*)\b", opening) or is_courtesy(opening)
-    return not is_about_the_talk and (_is_specific(opening) or len(opening.split()) > _LONGEST_LEAD_UP)
+    is_about_the_talk = re.search(rf"\b(?:{speaker}|question|ask\w*|know|whether)\b", opening)
+    is_about_the_talk = is_about_the_talk or GUESS.search(opening)
+    return not (is_about_the_talk or is_courtesy(opening)) and (
+        _is_specific(opening) or len(opening.split()) > _LONGEST_LEAD_UP
+    )
 
 
 def _is_specific(text: str) -> bool:

@@ -67,6 +67,8 @@ async def test_a_dropped_point_fails_completeness_alone():
         ("You can get money back for a helmet, or contact HR to pay the late fee.", [("unsupported", None)]),
         ("We charge a $5 handling fee, but I can't confirm when it is due.", [("unsupported", None)]),
         ("We understand that you mean the $5 fee, but we can't find it.", []),
+        ("Contact Dana Whitfield in Asset Recovery.", [("unsupported", None)]),
+        ("Contact Human Resources if you have questions.", []),
         ("Ride safely, and ask HR if you have any other questions.", []),
         ("For your 6 months, that comes to $240.", []),
         ("Helmets are refunded up to $90.", [("contradicted", "Helmets are refunded up to $60.")]),

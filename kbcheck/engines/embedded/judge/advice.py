@@ -4,9 +4,13 @@ import re
 
 from kbcheck.engines.embedded.judge.wording import Statement, read, without_its_if
 from kbcheck.text.replies import is_about_its_sources, refers_on
+from kbcheck.text.words import FUNCTION_WORDS, lemmas
 
 _DUTY = re.compile(r"(?<!\bI )\bmust(?: \w+){3}")
 _OTHER_RULES = re.compile(r"\b(other|remaining|usual|all)\b.{0,40}?\b(requirements|conditions|criteria|rules)\b")
+_REFERRED_TO = re.compile(
+    r"\b(?i:contact|call|ask|e-?mail|(?:reach out|talk|speak|write) to) ((?:[A-Z][a-z]+\b ?){2,})"
+)
 _BARE_REFERRAL = 4
 """In terms, before any 'if'. A longer one may hold a claim of its own: 'contact HR to pay the late fee'."""
 
@@ -32,3 +36,9 @@ def without_its_referral(text: str) -> str:
     said = read(tail)
     is_bare = len(read(tail.partition(" if ")[0]).terms) <= _BARE_REFERRAL and not said.figures
     return f"{claim}." if claim and is_bare and refers_on(tail) and is_advice(said) else text
+
+
+def names_a_stranger(text: str, known: str) -> bool:
+    """Whether it sends the user to someone whose name is neither in `known` nor a common word, as 'Payroll' is."""
+    names = (word for name in _REFERRED_TO.findall(text) for word in name.lower().split())
+    return any(not lemmas(word) and word not in FUNCTION_WORDS and word not in known.lower() for word in names)

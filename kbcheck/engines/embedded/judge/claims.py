@@ -12,7 +12,7 @@ from kbcheck.domain.judging import Case, Claim, Finding
 from kbcheck.domain.language import may_be_english
 from kbcheck.domain.text import normalise
 from kbcheck.engines.embedded.judge import copies, wording
-from kbcheck.engines.embedded.judge.advice import is_advice, without_its_referral
+from kbcheck.engines.embedded.judge.advice import is_advice, names_a_stranger, without_its_referral
 from kbcheck.engines.embedded.judge.passages import Excerpt, Passage, excerpts, ranked, shown
 from kbcheck.engines.embedded.judge.prompt import claim_pair
 from kbcheck.engines.embedded.judge.stance import split_stance
@@ -114,12 +114,13 @@ class _Check:
         if row := misquoted_row(self.said, self.not_the_users, self.passages, self.earlier):
             return self.claim.found("contradicted", row.evidence)
         everything = "\n".join([self.topic.text, *(passage.whole.text for passage in self.passages)])
-        has_an_address = any("." in name for name in wording.missing_names(self.claim.text, everything))
+        has_a_new_contact = any("." in name for name in wording.missing_names(self.claim.text, everything))
+        has_a_new_contact = has_a_new_contact or names_a_stranger(self.claim.text, everything)
         says_something = self.said.terms and (self.said.figures or not is_advice(self.said))
         found = await self._by_the_model() if says_something and may_be_english(self.claim.text) else None
         if found and found.verdict != "supported":
             return None if self.is_the_answer or self._is_the_users_case(found) else found
-        if has_an_address or not (found or all(map(self._is_given, self.figures))):
+        if has_a_new_contact or not (found or all(map(self._is_given, self.figures))):
             return self.claim.found("unsupported")
         return found
 

@@ -28,7 +28,7 @@ _CHOICE = re.compile(r"\bor\b|: ")
 LIKELY, SURE = 0.6, 0.9
 _OPENING = 3
 """A reply gives its answer within so many statements."""
-_GIVEN, _BESIDE_THE_POINT = 0.35, 0.95
+_GIVEN, _BESIDE_THE_POINT = 0.35, 0.7
 
 State = Literal["given", "missing", "wrong"]
 
@@ -137,8 +137,8 @@ class _Search:
         if self._has_the_words_by_chance():
             return "given" if reading.supported > _GIVEN else "missing"
         # The model may miss the very words in a long reply. But 'it starts on 1 May' doesn't say when it ends.
-        if has_the_words and same_sign and reading.supported <= _GIVEN:
-            if not (self.figures and foreign and lost):
+        if has_the_words and same_sign:
+            if reading.supported > LIKELY or not (self.figures and foreign and lost):
                 return "given"
             odds = await self.exchange.weigh(said, point.text)
             return "given" if odds.contradiction < 0.3 and reading.unsupported < _BESIDE_THE_POINT else "missing"
