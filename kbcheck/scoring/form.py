@@ -57,7 +57,8 @@ def pasted(case: Case, index: PassageIndex) -> str:
 def bare_yes_or_no(case: Case) -> str:
     """Why a yes or no alone is no answer, where the question offers both ways or is an open one."""
     asks_more = EITHER_WAY.search(case.question) or _ASKS_OPENLY.search(case.question)
-    if not asks_more or count_words(case.expected) <= 2:
+    is_a_cell = " | " in case.quote and _YES_OR_NO.match(normalise(case.expected))
+    if not asks_more or (count_words(case.expected) <= 2 and not is_a_cell):
         return ""
     said = normalise(" ".join(claim.text for claim in read_reply(split_claims(case.response)).claims))
     # 'No, that is not allowed' fits any rule. 'No, it is not covered' answers whether it is covered or not.
@@ -65,7 +66,8 @@ def bare_yes_or_no(case: Case) -> str:
     is_two_way = EITHER_WAY.search(case.question) or case.question.endswith(f"? {ASKS_FOR_THE_RULE}")
     takes_it_up = is_two_way and set(terms(NEGATOR.sub(" ", said))).intersection(terms(case.question))
     is_bare = _YES_OR_NO.match(said) and not terms(rest) and not takes_it_up
-    return "A bare yes or no doesn't say what the rule is." if is_bare and said != normalise(case.expected) else ""
+    is_all_there_is = said == normalise(case.expected) and not is_a_cell
+    return "A bare yes or no doesn't say what the rule is." if is_bare and not is_all_there_is else ""
 
 
 def other_language(case: Case) -> str:

@@ -21,6 +21,7 @@ from kbcheck.store.schema import bring_up_to_date, try_writing
 _LOCK_SECONDS = 20
 _STALLED_SECONDS = 60
 """PostgreSQL ends a transaction that stalls this long, so that a frozen process can't keep its run's row locked."""
+_RELATIVE = re.compile(r"sqlite[^:]*:///(?!/)")
 _LOCKED = "Another program holds it. Close that program and try again."
 _WRITABLE = "Make its folder writable, or set database.url to another place."
 _DAMAGED = "It is damaged. Restore a backup, or move it aside to start afresh."
@@ -39,7 +40,7 @@ _FIXES = {
 
 class Database:
     def __init__(self, url: str) -> None:
-        self._engine = _engine_for(url, Path.cwd())
+        self._engine = _engine_for(url, Path.cwd() if _RELATIVE.match(url) else None)
         if self.is_file:
             _create(Path(self._engine.url.database or "").parent)
         self.description = self._engine.url.set(query={}).render_as_string(hide_password=True)
@@ -129,7 +130,7 @@ def in_slices(ids: Sequence[Any]) -> list[Sequence[Any]]:
 
 
 @lru_cache(maxsize=8)
-def _engine_for(address: str, _relative_to: Path) -> Engine:
+def _engine_for(address: str, _relative_to: Path | None) -> Engine:
     """Shared, since an engine compiles each statement once, and that takes longer than most statements do."""
     try:
         # A password may contain @, so every @ but the last before the query is escaped.

@@ -257,6 +257,36 @@ def test_a_cell_is_asked_for_with_its_row_where_the_model_leaves_that_out():
     }
 
 
+def test_a_cell_is_asked_for_with_its_column_where_the_model_leaves_that_out():
+    glasses = row("Glasses", "20%", "50%", header=("Service", "Cost at a partner shop", "Cost at a non-partner shop"))
+    asked = written(glasses, model=proposing("What is the cost of glasses?", "What do glasses cost at a partner shop?"))
+    assert asked == {
+        "What do glasses cost at a partner shop?": "20%",
+        "What is the cost at a non-partner shop for Glasses?": "50%",
+    }
+
+
+def test_a_bare_yes_or_no_beside_a_question_is_not_asked_for():
+    assert written(row("Is there a yearly limit?", "No.", header=("Question", "Answer"))) == {}
+
+
+def test_a_bot_that_only_says_yes_passes_no_cell_that_says_yes():
+    (draft,) = drafts_for([row("Jury service", "Yes", header=("Leave", "Full pay"))], None)
+    bare, full = (
+        Case(draft.question, draft.expected, said, quote=draft.quote) for said in ("Yes", "Yes, with full pay.")
+    )
+    assert bare_yes_or_no(bare) and not bare_yes_or_no(full)
+
+
+def test_a_page_number_is_no_figure():
+    assert not any(fact.has_value for fact in find_facts(passages([Block("The chart on page 2 lists what you pay.")])))
+
+
+def test_a_fact_whose_question_is_taken_gets_a_plain_one():
+    asked = written("Guests pay $5 for lunch.", "Staff pay $3 for lunch.", model=proposing("How much is lunch?"))
+    assert sorted(asked.values()) == ["$3", "$5"]
+
+
 def test_amounts_come_first_and_avoided_facts_not_at_all():
     facts = "Contractors cannot use the gym.", "The gym fee is $20."
     assert list(written(*facts, count=1).values()) == ["$20"]

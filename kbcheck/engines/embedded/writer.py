@@ -153,7 +153,7 @@ class _Writer:
         """Of the ways to put one question, those come first that no other sentence answers as well."""
         ways = (
             way
-            for question in questions or [""]
+            for question in (*questions, "")
             for way in sorted(
                 wordings(alone, self._article, question), key=lambda own: not self._is_exact(own[0], fact)
             )

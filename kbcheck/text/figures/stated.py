@@ -67,5 +67,5 @@ def _is_a_fact(text: str, figure: Figure) -> bool:
         )
         is_count = counts_something and not figure.calendar and not _REFERENCE.search(before[-30:])
         is_count = is_count and not _COUNTS_ITS_OWN_POINTS.match(after)
-        return before.endswith("age ") or bool(is_count)
+        return bool(is_count or re.search(r"\bage $", before[-5:]))
     return not re.search(r"\bAct of $", before)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from kbcheck.domain.articles import Block, Passage
 from kbcheck.domain.facts import Fact
 from kbcheck.domain.language import may_be_english
-from kbcheck.domain.text import count_words, sentences
+from kbcheck.domain.text import count_words, sentences, terms
 from kbcheck.text.figures.stated import stated_figures
 from kbcheck.text.lexicon import NEGATOR
 from kbcheck.text.rules import ASKS_FOR_THE_RULE, BULLET, YES_OR_NO, is_closed
@@ -28,6 +28,24 @@ def cell_labels(fact: Fact) -> tuple[str, str, str]:
     at = next((at for at in reversed(range(first_value)) if 0 < count_words(cells[at]) <= _LONGEST_LABEL), 0)
     group = cells[0] if cells[0] != cells[at] and count_words(cells[0]) <= _LONGEST_LABEL // 2 else ""
     return f"{group}, {cells[at]}".removeprefix(", ").rstrip(":"), header[at], header[column].rstrip(":")
+
+
+def names_its_column(question: str, fact: Fact) -> bool:
+    """Whether a question on a cell can't be answered as well by another value of its row."""
+    block, asked = fact.passage.block, set(terms(question))
+    if len(block.header) != len(block.cells):
+        return True
+    own = set(terms(block.header[fact.column]))
+    others = (
+        name
+        for name, cell in zip(block.header[1:], block.cells[1:], strict=True)
+        if _is_value(cell) and cell != fact.value
+    )
+    # 'Participating provider' has no word that 'Non-participating provider' lacks.
+    return all(
+        asked & (own - other) or (own <= other and 2 * len(asked & own) > len(own) and not asked & (other - own))
+        for other in (set(terms(name)) for name in others)
+    )
 
 
 def _is_value(cell: str) -> bool:

@@ -8,7 +8,7 @@ from kbcheck.domain.text import count_words, terms
 from kbcheck.engines.embedded.ask import plain
 from kbcheck.engines.embedded.ask.article import Article
 from kbcheck.engines.embedded.ask.expected import expected_answer, figure_of
-from kbcheck.engines.embedded.ask.layout import cell_labels, faq_entry
+from kbcheck.engines.embedded.ask.layout import cell_labels, faq_entry, names_its_column
 from kbcheck.engines.embedded.ask.prompt import prompt
 from kbcheck.text.lexicon import NEGATOR
 from kbcheck.text.rules import EITHER_WAY, YES_OR_NO, is_closed
@@ -72,7 +72,9 @@ def wordings(fact: Fact, article: Article, asked: str) -> Iterator[tuple[str, st
 
 def _can_be_asked(fact: Fact) -> bool:
     if fact.column:
-        return bool(cell_labels(fact)[0]) and count_words(fact.value) <= _LONGEST_CELL
+        row = cell_labels(fact)[0]
+        is_a_bare_answer = row.endswith("?") and YES_OR_NO.fullmatch(fact.value)
+        return bool(row) and not is_a_bare_answer and count_words(fact.value) <= _LONGEST_CELL
     stands_alone = fact.has_value and not terms(fact.passage.text.replace(fact.value, "")) and not fact.is_item
     return not YES_OR_NO.fullmatch(fact.passage.text) and not (stands_alone and fact.kind == "figure")
 
@@ -86,7 +88,7 @@ def _is_sound(question: str, fact: Fact, source: str) -> bool:
         return False
     if fact.kind in ("figure", "contact") and not fact.column and _asks_for_another_sort(question, fact.value):
         return False
-    if _answers_itself(question, fact):
+    if _answers_itself(question, fact) or (fact.column and not names_its_column(question, fact)):
         return False
     known = set(terms(source))
     added = [word for word in words[1:] if word.lower() not in FUNCTION_WORDS and not known.issuperset(terms(word))]
