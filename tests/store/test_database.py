@@ -195,7 +195,7 @@ def test_a_password_may_hold_an_at_sign():
 
 
 def test_postgresql_s_dropped_connections_are_made_again():
-    with postgres_url() as address, Database(address) as database, Database(address) as admin:
+    with postgres_url() as address, Database(address) as database, Database(f"{address}?application_name=a") as admin:
         others = "datname = current_database() AND pid <> pg_backend_pid()"
         with admin.session() as session:
             ended = session.exec(text(f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {others}"))
