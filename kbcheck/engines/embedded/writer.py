@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from types import MappingProxyType
 
 from kbcheck.domain.articles import passages
@@ -124,7 +124,7 @@ class _Writer:
         """
         alone = {fact: in_its_sentence(fact) for fact in facts}
         lists = {
-            fact: Shortlist(prompt, self._rate, partial(self._is_exact, fact=fact))
+            fact: Shortlist(prompt, self._rate, cache(partial(self._is_exact, fact=fact)))
             for fact in facts
             if (prompt := prompt_for(alone[fact], self._article))
         }

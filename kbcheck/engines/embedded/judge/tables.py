@@ -24,7 +24,9 @@ def misquoted_row(
 
     `earlier` holds the question and the reply's statements before the claim, one of which may have named the row.
     """
-    rows = [one for one in passages if _is_a_row(one)]
+    rows = [one for one in passages if _is_a_row(one)] if figures else []
+    if not rows:
+        return None
     named = _named_in(said, rows)
     meant = named or _implied(said, rows, earlier)
     if not meant or len(named) > 1:
