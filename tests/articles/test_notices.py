@@ -226,8 +226,9 @@ def test_a_part_that_goes_with_the_session_is_no_edit(site, texts):
 @pytest.mark.parametrize("texts", [GERMAN])
 def test_a_notice_in_plain_text_is_no_edit(site, texts):
     site.pages |= {"d.html": page("D", texts.rewrite), "e.txt": Response(FOOTER), "f.txt": Response("Es kostet 5 €.")}
-    read = {note.article_id for note in site.w.run().articles if not note.error}
-    assert read >= {"s/help/d.html", "s/help/e.txt", "s/help/f.txt"}
+    report = site.w.run()
+    errors = {note.article_id.removeprefix("s/help/"): note.error for note in report.articles}
+    assert errors == dict.fromkeys(site.pages, ""), f"{errors} {report.stop_reason} {report.skipped} {site.asked}"
     site.pages |= {"d.html": Response("Zugriff verweigert"), "e.txt": Response('{"error": "denied"}')}
     site.pages["f.txt"] = Response("Es kostet 6 €.")
     assert sorted(asyncio.run(site.held())) == ["d.html", "e.txt"]
