@@ -156,7 +156,7 @@ def _new_run(settings: Settings, request: RunRequest, bot: str, address: str) ->
         request.out and str(Path(request.out).resolve()),
     )
     return Run(
-        id=f"{now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}",
+        id=f"{now():%Y%m%d-%H%M%S}-{secrets.token_hex(4)}",
         account=settings.account,
         kind=request.kind,
         name=request.name or _name(request),
