@@ -3,13 +3,13 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, Index, String
+from sqlalchemy import Index, String
 from sqlmodel import Field
 
 from kbcheck.domain.audit import AuditDiagnosis, AuditOutcome
 from kbcheck.domain.conflicts import Dismissal
 from kbcheck.domain.runs import now
-from kbcheck.store.tables import Record
+from kbcheck.store.tables import Record, json_field
 
 
 class Dismissable(Record):
@@ -53,7 +53,7 @@ class ScanRow(Record, table=True):
 
     account: str = Field(primary_key=True)
     article: str = Field(primary_key=True)
-    facts: list[str] = Field(default_factory=list, sa_type=JSON)
+    facts: list[str] = json_field(list)
     """A digest of each fact and of the model that compared it."""
 
 
@@ -78,8 +78,8 @@ class AuditRow(Record, table=True):
     outcome: AuditOutcome = Field(sa_type=String)
     diagnosis: AuditDiagnosis | None = Field(default=None, sa_type=String)
     reason: str = ""
-    findings: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
-    answer: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
+    findings: list[dict[str, Any]] = json_field(list)
+    answer: dict[str, str] = json_field(dict)
     topic: str = ""
     gap_id: str = Field(default="", index=True)
     test_id: str = ""

@@ -3,11 +3,11 @@
 from datetime import date, datetime
 from typing import Any
 
-from sqlalchemy import JSON, Index, String
+from sqlalchemy import Index, String
 from sqlmodel import Field
 
 from kbcheck.domain.conversations import PassOrFail
-from kbcheck.store.tables import Record
+from kbcheck.store.tables import Record, json_field
 
 
 class GradeRow(Record, table=True):
@@ -34,7 +34,7 @@ class GradeRow(Record, table=True):
     grade: PassOrFail | None = Field(default=None, sa_type=String)
     failure_modes: str = ""
     grade_justification: str = ""
-    findings: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
+    findings: list[dict[str, Any]] = json_field(list)
     turns: int = 0
     parts: int = 1
     error: str = ""
@@ -49,7 +49,7 @@ class ConversationRow(Record, table=True):
     conversation_id: str = Field(primary_key=True)
     content_hash: str = Field(primary_key=True)
     stored_at: datetime
-    turns: list[list[str]] = Field(default_factory=list, sa_type=JSON)
+    turns: list[list[str]] = json_field(list)
     erased: bool = False
     forgotten: bool = False
     """Erased on request: the conversation is never read again, although its source may still hold it."""

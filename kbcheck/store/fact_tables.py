@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
-from sqlalchemy import JSON, String
+from sqlalchemy import String
 from sqlmodel import Field
 
 from kbcheck.domain.facts import FactKind
 from kbcheck.domain.judging import Outcome
 from kbcheck.domain.runs import now
-from kbcheck.store.tables import Record, new_id
+from kbcheck.store.tables import Record, json_field, new_id
 
 
 class StoredFact(Record, table=True):
@@ -26,7 +26,7 @@ class StoredFact(Record, table=True):
     quote: str = ""
     value: str = ""
     """The figure, contact or cell that a check must ask for. Empty where the sentence as a whole is the fact."""
-    headings: list[str] = Field(default_factory=list, sa_type=JSON)
+    headings: list[str] = json_field(list)
     location: str = ""
     slot: str = ""
     """A digest of what tells it from the other facts of its passage, whatever its value: its kind or its column."""

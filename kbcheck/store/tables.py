@@ -20,10 +20,12 @@ def new_id() -> str:
     return "q" + secrets.token_hex(6)
 
 
-def _json(empty: type | None = None) -> Any:
+def json_field(empty: type | None = None, **column: str) -> Any:
     if empty is None:
         return Field(default=None, sa_type=JSON(none_as_null=True))
-    return Field(default_factory=empty, sa_type=JSON)
+    # Pydantic reads a factory's signature for each new row. For `list` itself that calls `ast.parse`, which can raise
+    # SystemError in Python 3.11 when two threads are in it.
+    return Field(default_factory=lambda: empty(), sa_type=JSON, sa_column_kwargs=column)
 
 
 def _added_text() -> Any:
@@ -58,16 +60,16 @@ class Article(Record, table=True):
     bytes_hash: str = ""
     extractor: str = ""
     """With `bytes_hash`, the key under which the current version's extraction is cached."""
-    places: list[str] = _json(list)
+    places: list[str] = json_field(list)
     """Its pages, slides or sections."""
     size: int = 0
     """Characters of text."""
-    warnings: list[str] = _json(list)
+    warnings: list[str] = json_field(list)
     importance: Importance | None = _word(None)
     importance_reason: str = ""
     filled: int = 0
     """The budget when questions were last generated. The model is not asked for more until the budget grows."""
-    edited: list[int] = _json(list)
+    edited: list[int] = json_field(list)
     """Passages of the current version, by index, that changed and still wait for a question."""
     removed_at: datetime | None = None
 
@@ -82,8 +84,8 @@ class ArticleVersion(Record, table=True):
     extractor: str
     first_seen: datetime = Field(default_factory=now)
     layout: Layout = _word("sections")
-    blocks: list[dict[str, Any]] = _json(list)
-    history: dict[str, list[dict[str, str]]] = _json(dict)
+    blocks: list[dict[str, Any]] = json_field(list)
+    history: dict[str, list[dict[str, str]]] = json_field(dict)
     """For each edited passage, by index: its earlier texts, newest first, as {'text', 'until'}."""
 
 
@@ -106,7 +108,7 @@ class Question(Record, table=True):
     """Identifies a row of a questions file from one run to the next, or a question among those made from its parent."""
     position: int = 0
     """Its priority in the article's budget: the lowest are tested first, and the highest set aside first."""
-    span: list[int] = _json(list)
+    span: list[int] = json_field(list)
     """The range of passages, by index in the article's current version, that its quote covers."""
     location: str = ""
     outdated: bool = False
@@ -118,7 +120,7 @@ class Question(Record, table=True):
     """The direct question, or the deleted fact, that it was made from."""
     basis: str = _added_text()
     """A digest of that parent as it then read."""
-    tried: dict[str, str] = Field(default_factory=dict, sa_type=JSON, sa_column_kwargs={"server_default": "{}"})
+    tried: dict[str, str] = json_field(dict, server_default="{}")
     """Digests of what a model has been asked about it already, by purpose, so that no run pays for that again."""
 
 
@@ -131,15 +133,15 @@ class QuestionRevision(Record, table=True):
     question_id: str = Field(foreign_key="question.id", index=True)
     wording: str
     expected: str
-    alternatives: list[str] = _json(list)
+    alternatives: list[str] = json_field(list)
     quote: str = ""
     passage: str = ""
     """The text around the quote."""
-    headings: list[str] = _json(list)
-    earlier: list[dict[str, str]] = _json(list)
+    headings: list[str] = json_field(list)
+    earlier: list[dict[str, str]] = json_field(list)
     """What the source said before, newest first, as {'text', 'until'}."""
     query: str = ""
-    options: dict[str, str] = _json(dict)
+    options: dict[str, str] = json_field(dict)
     article: str = ""
     """The article that a given question names."""
     version_id: str = ""
@@ -147,7 +149,7 @@ class QuestionRevision(Record, table=True):
     created_at: datetime = Field(default_factory=now)
     kind: Kind = Field(default="direct", sa_type=String, sa_column_kwargs={"server_default": "direct"})
     """`GivenQuestion` explains this and the fields below."""
-    history: list[dict[str, str]] = Field(default_factory=list, sa_type=JSON, sa_column_kwargs={"server_default": "[]"})
+    history: list[dict[str, str]] = json_field(list, server_default="[]")
     scope: str = _added_text()
     audience: str = _added_text()
     stands_for: str = _added_text()
@@ -191,11 +193,11 @@ class Run(Record, table=True):
     started_at: datetime = Field(default_factory=now)
     finished_at: datetime | None = None
     flow_run_id: str = ""
-    settings: dict[str, Any] = _json(dict)
-    request: dict[str, Any] = _json(dict)
+    settings: dict[str, Any] = json_field(dict)
+    request: dict[str, Any] = json_field(dict)
     owner: str = ""
     """A token that only the process which holds the run knows. Every write checks it."""
-    process: dict[str, Any] = _json(dict)
+    process: dict[str, Any] = json_field(dict)
     heartbeat: datetime = Field(default_factory=now)
     deadline: datetime = Field(default_factory=now)
     cancel_requested: bool = False
@@ -208,18 +210,18 @@ class Run(Record, table=True):
     engine: str = ""
     generator: str = ""
     judge: str = ""
-    usage: dict[str, int] = _json(dict)
+    usage: dict[str, int] = json_field(dict)
     cost: float | None = None
-    notes: list[str] = _json(list)
-    skipped: list[str] = _json(list)
-    left_out: list[str] = _json(list)
-    undelivered: list[str] | None = _json()
+    notes: list[str] = json_field(list)
+    skipped: list[str] = json_field(list)
+    left_out: list[str] = json_field(list)
+    undelivered: list[str] | None = json_field()
     """What went wrong in sending its notifications."""
-    totals: dict[str, Any] = _json(dict)
+    totals: dict[str, Any] = json_field(dict)
     """Its headline figures, so that a list of runs reads no results."""
-    coverage: dict[str, Any] | None = _json()
+    coverage: dict[str, Any] | None = json_field()
     """The fields of its `Coverage`."""
-    standing: dict[str, Any] | None = _json()
+    standing: dict[str, Any] | None = json_field()
     """The figures of the whole knowledge base when the run ended, which make up the trend."""
 
 
@@ -238,7 +240,7 @@ class RunArticle(Record, table=True):
     """The quota gave it fewer than it wanted."""
     ready: bool = False
     """Whether its questions have been chosen, or it is known to be unreadable, so that a resume can skip that work."""
-    note: dict[str, Any] = _json(dict)
+    note: dict[str, Any] = json_field(dict)
 
 
 class RunItem(Record, table=True):
@@ -267,7 +269,7 @@ class RunItem(Record, table=True):
     open: bool = False
     accepted: str = ""
     right_source: bool | None = None
-    diagnosis: dict[str, str] | None = _json()
+    diagnosis: dict[str, str] | None = json_field()
     beyond_noise: bool | None = None
     """Passing on a re-ask doesn't excuse it, given the run's other results."""
 
@@ -279,9 +281,9 @@ class Attempt(Record, table=True):
     """0 for the answer that is scored; from 1 for the re-asks. A later row of a number replaces a failed one."""
     at: datetime = Field(default_factory=now)
     response: str = ""
-    sources: list[str] = _json(list)
+    sources: list[str] = json_field(list)
     latency: float | None = None
-    transcript: list[dict[str, str]] = _json(list)
+    transcript: list[dict[str, str]] = json_field(list)
     error: str = ""
 
 
@@ -301,9 +303,9 @@ class Verdict(Record, table=True):
     input_tokens: int = 0
     output_tokens: int = 0
     error: str = ""
-    findings: list[dict[str, Any]] | None = _json()
+    findings: list[dict[str, Any]] | None = json_field()
     """The fields of each `Finding`, the supported ones too."""
-    ruling: dict[str, Any] | None = _json()
+    ruling: dict[str, Any] | None = json_field()
     """The fields of the `Ruling` on this reply. It is kept here too, so that it outlasts the reply's text."""
 
 
@@ -375,7 +377,7 @@ class Digest(Record, table=True):
     account: str = Field(primary_key=True)
     owner: str = Field(primary_key=True)
     bot: str = Field(primary_key=True)
-    keys: list[str] = _json(list)
+    keys: list[str] = json_field(list)
     """The ids of the questions and conflicts in it."""
 
 

@@ -4,6 +4,7 @@ import tempfile
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from sqlalchemy import text
@@ -15,7 +16,7 @@ from kbcheck.store import database as database_module
 from kbcheck.store.database import Database
 from kbcheck.store.runs import find_run, recent_runs
 from kbcheck.store.schema import VERSION_TABLE
-from kbcheck.store.tables import Run
+from kbcheck.store.tables import Record, Run
 from tests.store import racers
 from tests.support.installation import sqlite_file
 from tests.support.postgres import postgres_url, through_pgbouncer
@@ -53,6 +54,16 @@ def test_any_text_stays_text_and_any_time_the_same_moment(url):
         found = find_run(database, "hr", hostile)
     assert (found.id, found.notes, found.request) == (stored, [stored], {stored: [stored]})
     assert found.started_at.isoformat() == at.isoformat()
+
+
+def test_a_row_is_made_without_python_s_parser_which_is_not_safe_in_threads():
+    kinds = (kind for base in Record.__subclasses__() for kind in (base, *base.__subclasses__()))
+    tables = [kind for kind in kinds if hasattr(kind, "__table__")]
+    with patch("ast.parse") as parse:
+        for table in tables:
+            table()
+    assert len(tables) == len(Record.metadata.tables)
+    parse.assert_not_called()
 
 
 def test_a_database_from_a_newer_version_is_left_alone(url):
