@@ -5,14 +5,20 @@ from itertools import pairwise
 
 from kbcheck.domain.articles import row_in_words
 from kbcheck.domain.judging import Claim
+from kbcheck.text.lexicon import NEGATOR, RULE
+from kbcheck.text.rules import YES_OR_NO
 from kbcheck.text.statements import Statement, lines
+from kbcheck.text.words import FUNCTION_WORDS
 
 _FRAGMENT = 12
 """A list item of up to so many words, with no full stop, goes on from the line that opens its list."""
+_ANNOUNCES = re.compile(
+    rf"\b(?:here|following|these|below|follows|include\w*|including)\b|\b(?:{'|'.join(FUNCTION_WORDS)}):$", re.IGNORECASE
+)
 
 
 def split_claims(reply: str) -> list[Claim]:
-    """Its sentences, list items and table rows. A question, a list's opening line and a header row claim nothing."""
+    """Its sentences, list items and table rows. A question, a header row and most lists' openers claim nothing."""
     claims: list[Claim] = []
     opener = ""
     header: tuple[str, ...] = ()
@@ -24,7 +30,7 @@ def split_claims(reply: str) -> list[Claim]:
         for before, statement in pairwise((Statement("", ""), *line.statements)):
             if statement.text.endswith(":") and following and statement is line.statements[-1]:
                 opener = statement.text
-                if re.search(r"\d", opener):
+                if _states_something(opener):
                     claims.append(Claim(opener, statement.verbatim))
             elif before.text.endswith("?") and re.match(r"\S+$|(?:Yes|No)\.", statement.text):
                 claims.append(Claim(f"{before.text} {statement.text}", statement.verbatim))  # An FAQ's bare yes or no.
@@ -34,6 +40,12 @@ def split_claims(reply: str) -> list[Claim]:
         if not line.is_item and not line.statements[-1].text.endswith(":"):
             opener = ""
     return claims
+
+
+def _states_something(opener: str) -> bool:
+    """Most lines that end in a colon only announce their list. Some give the answer, and the list only explains it."""
+    has_a_rule = (RULE.search(opener) or NEGATOR.search(opener)) and not _ANNOUNCES.search(opener)
+    return bool(re.search(r"\d", opener) or YES_OR_NO.match(opener) or has_a_rule)
 
 
 def _whole(statement: Statement, opener: str, header: tuple[str, ...]) -> str:

@@ -34,6 +34,8 @@ _DOUBT = 0.15
 """A claim is called invented only if it is less likely than this to be borne out or harmless."""
 _TRIES = 4
 """The excerpts that are read before a claim is called invented."""
+_LOOKS_BACK = 12
+"""A claim may be about a table's row that one of so many statements before it has named."""
 _NOTHING = read("")
 _DUTY = re.compile(r"\b(?:must|required|mandatory)\b")
 _NAMES_A_NUMBER = re.compile(r"(?:(?<= )[A-Z]\w+ |第)$")
@@ -60,8 +62,11 @@ async def check_reply(model: "Entailment", case: Case, claims: Sequence[Claim]) 
         own |= {one for one in said if given.gives(one)}  # Whoever wrote the expected answer has done the sum.
     own |= {one for one in said if any(agree(one, other) for other in asked.figures)}
     home = [one for one in case.sources if (one.article, one.scope) == (case.sources[0].article, case.sources[0].scope)]
-    texts = [case.question, *(claim.text for claim in claims)]
-    checks = [_Check(model, one, home, own, texts[:at], given) for at, one in enumerate(claims, 1)]
+    texts = [claim.text for claim in claims]
+    checks = [
+        _Check(model, one, home, own, [case.question, *texts[max(0, at - _LOOKS_BACK) : at]], given)
+        for at, one in enumerate(claims)
+    ]
     found = await asyncio.gather(*(check.verdict() for check in checks))
     if not case.expected and not any(found):
         main = max(checks, key=lambda check: (not refers_on(check.claim.text), share(asked.subject, check.said.terms)))
@@ -82,7 +87,7 @@ class _Check:
         """`home` is the passage that answers the question, if there is one, and then others of its section.
 
         The user's `own` figures and the `expected` ones need no passage. `earlier` is the question, and then the
-        reply's statements before this one.
+        reply's last statements before this one.
         """
         self.model, self.claim, self.earlier = model, claim, earlier
         self.question = question = earlier[0]
@@ -92,7 +97,9 @@ class _Check:
         self.passages = ranked(said, list(dict.fromkeys([*claim.evidence, *home])), next(iter(home), None))
         self.figures = [figure for figure in new if _is_specific(figure, said.text) and not self._is_a_name(figure)]
         self.not_the_users = [figure for figure in said.figures if figure not in own]
-        self.is_worked_example = any(figure in own for figure in said.figures)
+        # A question also has figures that are not the user's but the article's, such as that of 'Section 508'.
+        source = read(home[0].in_context if home else "")
+        self.is_worked_example = any(figure in own and not source.gives(figure) for figure in said.figures)
         self.is_a_sum = any(one in own and not read(question).gives(one) for one in said.figures)
         self.is_the_answer = normalise(said.text).rstrip(".") == normalise(expected.text).rstrip(".")
         self._readings: dict[tuple[str, str], Reading] = {}

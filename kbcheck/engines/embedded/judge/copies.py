@@ -26,6 +26,7 @@ _PLAINLY = (
 _LOGIC = frozenset({"not", "may", "must", "should", "will"})
 _OPPOSED = ({("may",), ("must",)}, {("may", "not"), ("not", "must")})
 _OPENING = re.compile(r"^(?:\S+ ){0,3}?\S+[,:] ")
+_ALL_OF_THEM = re.compile(r"^(?:all|any|each|every) .*? (?=must|shall|needs?|requires?|ha(?:ve|s) to)", re.IGNORECASE)
 _SHORTEST = 3
 """In words. A shorter sentence has its subject elsewhere."""
 
@@ -76,7 +77,9 @@ def shifts_a_rule(said: Statement, source: Statement) -> bool:
 def swaps_and_for_or(said: Statement, source: Statement, question: str = "") -> bool:
     """'Your manager or HR' where both must approve, or the reverse. A mere list may use either word."""
     ours = conjunctions(said.text)
-    swapped = [word for pair, word in conjunctions(source.text).items() if ours.get(pair, word) != word]
+    # 'All bikes and scooters must' and 'any bike or scooter must' say the same.
+    theirs = conjunctions(_ALL_OF_THEM.sub("", source.text))
+    swapped = [word for pair, word in theirs.items() if ours.get(pair, word) != word]
     if not swapped or source.is_negative or said.is_negative:
         return False
     is_duty = OBLIGATION.search(f"{question} {source.text}")

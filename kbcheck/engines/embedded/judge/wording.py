@@ -21,6 +21,8 @@ _NAME = re.compile(
     r"|\b[A-Z]{1,5}-?\d+[A-Z]?\b|\b(?:[Pp]lan|[Pp]art|[Oo]ption|[Bb]uilding|[Cc]lass|[Tt]ype|[Ff]orm"
     r"|[Ss]chedule) [A-Z]\b(?!-)"
 )
+_LETTERED = re.compile(r"\b([A-Za-z]{1,12}?)(?:(?<=ss)e)?s? ((?:[A-Z], ){0,9}[A-Z],? (?:and|or) [A-Z])\b")
+"""'Parts A and B' names Part A and Part B."""
 _CLAUSE_BREAK = re.compile(r";|, | [-–—] |\b(?:but|however|although|because|so|while)\b")
 _CLOSED = re.compile(
     r"(?:^|[,:.] )\W*(?:is|are|am|was|were|do|does|did|can|could|may|must|should|will|would|has|have)\b", re.IGNORECASE
@@ -110,7 +112,8 @@ def in_order(part: Iterable[str], whole: Iterable[str]) -> bool:
 
 def missing_names(text: str, source: str) -> list[str]:
     """The addresses and codes of `text`, such as 'W-4', that `source` lacks. Only their exact spelling gives them."""
-    given = re.sub(r"[ -]", "", normalise(source))
+    spelled_out = _LETTERED.sub(lambda found: re.sub(r"\b(?=[A-Z]\b)", f"{found[1]} ", found[2]), source)
+    given = re.sub(r"[ -]", "", normalise(spelled_out))
     return [
         name
         for name in _NAME.findall(_without_figures(text))
