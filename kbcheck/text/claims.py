@@ -13,7 +13,8 @@ from kbcheck.text.words import FUNCTION_WORDS
 _FRAGMENT = 12
 """A list item of up to so many words, with no full stop, goes on from the line that opens its list."""
 _ANNOUNCES = re.compile(
-    rf"\b(?:here|following|these|below|follows|include\w*|including)\b|\b(?:{'|'.join(FUNCTION_WORDS)}):$", re.IGNORECASE
+    rf"\b(?:here|following|these|below|follows|include\w*|including)\b|\b(?:{'|'.join(FUNCTION_WORDS)}):$",
+    re.IGNORECASE,
 )
 
 

@@ -13,7 +13,7 @@ from kbcheck.domain.language import may_be_english
 from kbcheck.domain.text import normalise
 from kbcheck.engines.embedded.judge import copies, wording
 from kbcheck.engines.embedded.judge.advice import is_advice, names_a_stranger, without_its_referral
-from kbcheck.engines.embedded.judge.passages import Excerpt, Passage, excerpts, ranked, shown
+from kbcheck.engines.embedded.judge.passages import Excerpt, Passage, excerpts, pieced_together, ranked, shown
 from kbcheck.engines.embedded.judge.prompt import claim_pair
 from kbcheck.engines.embedded.judge.stance import split_stance
 from kbcheck.engines.embedded.judge.tables import misquoted_row
@@ -166,9 +166,22 @@ class _Check:
                 if self._is_borne_out((closest,), await self._read((closest,)), _LIKELY):
                     return self.claim.found("supported", closest.evidence)
                 denial = await self._denial_in(excerpt)
-        if (doubt > _DOUBT and not denial) or await self._is_a_rows_figure(denial):
+        if (not denial and (doubt > _DOUBT or await self._joins_facts())) or await self._is_a_rows_figure(denial):
             return None
         return self.claim.found("contradicted", denial.evidence) if denial else self.claim.found("unsupported")
+
+    async def _joins_facts(self) -> bool:
+        """A sentence may draw on several places, which no excerpt has had together.
+
+        The adapter was trained on single excerpts, so the model reads without it. It then overlooks swapped parties,
+        which is why this can't overrule a denial.
+        """
+        excerpt = pieced_together([one for one in self.passages if one.nearness])
+        if len(excerpt) < 2:
+            return False
+        lines = " ".join(line for _, line in shown(excerpt))
+        (odds,) = await self.model.weigh([(lines, split_stance(self.said.text)[1] or self.said.text)])
+        return odds.entailment > _SURE
 
     async def _rule_in_a_tip(self) -> Finding | None:
         """The model takes all of 'It is best to hurry, as only locals qualify' for advice."""

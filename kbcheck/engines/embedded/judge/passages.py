@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,6 +18,7 @@ _GOES_ON = re.compile(r"(?:this|these|that|those|it|they|however|but|otherwise)\
 _REMARK = re.compile(r" \([^()]{40,}\)")
 _LONG_CELL = 8
 """In words."""
+_MOST_PIECES = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +67,10 @@ class Passage:
     @cached_property
     def fit(self) -> float:
         return self.likeness + 0.2 * self.nearness
+
+    def weight_of(self, wanted: Iterable[str]) -> float:
+        """What its own sentence has of these terms of the claim."""
+        return sum(self.weights[term] for term in sorted(shared(wanted, self.own.terms)))
 
     def has(self, figure: Figure) -> bool:
         """Far from the question, '15 days' is no sign that '120 hours' was meant. Nor is a list's '10.' one of $10."""
@@ -136,20 +141,31 @@ def excerpts(passages: Sequence[Passage], room: int) -> Iterator[Excerpt]:
     while left:
         chosen = [next(one for one in (*leads, *left) if one in left)]
         lacking = set(chosen[0].weights) - shared(chosen[0].weights, chosen[0].whole.terms)
-
-        def gain(one: Passage, lacking: set[str] = lacking) -> float:
-            return sum(one.weights[term] for term in sorted(shared(lacking, one.own.terms)))
-
         scope, article = chosen[0].evidence.scope, chosen[0].evidence.article
         others = [one for one in passages if one.evidence.article == article and one not in chosen]
         while others:
-            others.remove(more := max(others, key=lambda one: gain(one) + 0.6 * (one.evidence.scope == scope)))
-            is_of_use = more.evidence.scope == scope or gain(more) > 1
+            others.remove(
+                more := max(others, key=lambda one: one.weight_of(lacking) + 0.6 * (one.evidence.scope == scope))
+            )
+            is_of_use = more.evidence.scope == scope or more.weight_of(lacking) > 1
             if is_of_use and sum(len(line) for _, line in shown((*chosen, more))) <= room:
                 chosen.append(more)
                 lacking -= shared(lacking, more.own.terms)
         left = [one for one in left if one not in chosen]
         yield tuple(chosen)
+
+
+def pieced_together(passages: Sequence[Passage]) -> Excerpt:
+    """A few passages, each of which has the most of the claim's terms that those before it lack."""
+    chosen: list[Passage] = []
+    lacking = {term for one in passages for term in one.weights}
+    while passages and len(chosen) < _MOST_PIECES:
+        best = max(passages, key=lambda one: one.weight_of(lacking))
+        if len(shared(lacking, best.own.terms)) < 2:
+            break
+        chosen.append(best)
+        lacking -= shared(lacking, best.whole.terms)
+    return tuple(chosen)
 
 
 def shown(excerpt: Excerpt) -> list[tuple[str, str]]:

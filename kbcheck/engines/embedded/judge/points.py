@@ -198,8 +198,11 @@ class _Search:
         """'Either HR or maybe your manager', and an item under 'It might be one of these:'."""
         text, guess = self.carrier.text, GUESS.search(self.carrier.text)
         has_a_choice = guess and (" or " in text or ": " in text[guess.end() :])
-        if guess and guess[0] == "either" and any(map(read(text[: guess.start()]).gives, self.figures)):
-            return False  # The figure is settled, and the choice is about something else.
+        if guess and guess[0] == "either":
+            # A figure is settled if it is also given outside the choice, which is then about something else.
+            others = (one for one in self.exchange.reply if not GUESS.search(one.text))
+            if any(one.gives(figure) for one in (read(text[: guess.start()]), *others) for figure in self.figures):
+                return False
         return bool(has_a_choice) and not _CHOICE.search(self.point.text)
 
     def _has_another_bound(self) -> bool:

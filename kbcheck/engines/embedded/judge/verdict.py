@@ -117,7 +117,7 @@ def key_points(expected: str, question: Statement) -> list[str]:
         core = _ASIDE.sub("", statement.text)
         sentence = core if read(core).figures or not read(core).terms <= question.terms else statement.text
         parts = [read(part) for part in _POINT_BREAK.split(sentence)]
-        divisible = all(map(is_a_point, parts)) and not re.search(r"\bbetween\b", sentence)
+        divisible = all(map(is_a_point, parts)) and not re.search(r"\bbetween\b|, both\b", sentence)
         # Once it is cut, 'Implants and braces are not covered' says nothing of implants. Nor does 'not A, and B' of B.
         shares_a_negation = any(part.is_negative for part in parts) and not all(part.figures for part in parts)
         is_cut = divisible and not shares_a_negation and count_words(expected) <= _LONG_ANSWER
