@@ -5,17 +5,22 @@ from itertools import pairwise
 
 from kbcheck.domain.articles import row_in_words
 from kbcheck.domain.judging import Claim
-from kbcheck.text.lexicon import NEGATOR, RULE
+from kbcheck.domain.text import terms
+from kbcheck.text.lexicon import RULE
 from kbcheck.text.rules import YES_OR_NO
-from kbcheck.text.statements import Statement, lines
-from kbcheck.text.words import FUNCTION_WORDS
+from kbcheck.text.statements import Line, Statement, lines
+from kbcheck.text.words import AUXILIARIES, FUNCTION_WORDS
 
 _FRAGMENT = 12
 """A list item of up to so many words, with no full stop, goes on from the line that opens its list."""
 _ANNOUNCES = re.compile(
-    rf"\b(?:here|following|these|below|follows|include\w*|including)\b|\b(?:{'|'.join(FUNCTION_WORDS)}):$",
+    r"\b(?:here|following|these|below|follows|includ\w+)\b"
+    rf"|(?:\b(?:{'|'.join(FUNCTION_WORDS)})|(?:\b(?:{'|'.join(AUXILIARIES)}|not|to)|n['’]t) \w+):$",
     re.IGNORECASE,
 )
+"""It points at its list, or is a sentence that the list has to finish: 'The plan doesn't cover:'."""
+_SHORTEST_OPENER = 5
+"""In terms. A shorter one that states no rule is a label, such as 'Key points:'."""
 
 
 def split_claims(reply: str) -> list[Claim]:
@@ -31,7 +36,7 @@ def split_claims(reply: str) -> list[Claim]:
         for before, statement in pairwise((Statement("", ""), *line.statements)):
             if statement.text.endswith(":") and following and statement is line.statements[-1]:
                 opener = statement.text
-                if _states_something(opener):
+                if _states_something(opener, following):
                     claims.append(Claim(opener, statement.verbatim))
             elif before.text.endswith("?") and re.match(r"\S+$|(?:Yes|No)\.", statement.text):
                 claims.append(Claim(f"{before.text} {statement.text}", statement.verbatim))  # An FAQ's bare yes or no.
@@ -43,10 +48,11 @@ def split_claims(reply: str) -> list[Claim]:
     return claims
 
 
-def _states_something(opener: str) -> bool:
+def _states_something(opener: str, following: Line) -> bool:
     """Most lines that end in a colon only announce their list. Some give the answer, and the list only explains it."""
-    has_a_rule = (RULE.search(opener) or NEGATOR.search(opener)) and not _ANNOUNCES.search(opener)
-    return bool(re.search(r"\d", opener) or YES_OR_NO.match(opener) or has_a_rule)
+    says_enough = RULE.search(opener) or len(terms(opener)) >= _SHORTEST_OPENER
+    stands_alone = says_enough and following.statements[-1].text.endswith(".") and not _ANNOUNCES.search(opener)
+    return bool(re.search(r"\d", opener) or YES_OR_NO.match(opener) or stands_alone)
 
 
 def _whole(statement: Statement, opener: str, header: tuple[str, ...]) -> str:

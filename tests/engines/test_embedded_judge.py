@@ -461,3 +461,50 @@ async def test_a_negated_list_is_one_point():
 async def test_a_negation_is_not_cancelled_by_a_word_of_the_question():
     asked = {"question": "How much unpaid leave can I request at any time?", "expected": "Less than four weeks"}
     assert not (await verdict(LEAVE.replace("can", "cannot"), **asked)).passed
+
+
+@pytest.mark.parametrize(("said", "passes"), [("Yes, they must", False), ("No, they don't have to", True)])
+async def test_a_number_that_the_question_takes_from_the_article_excuses_no_claim(said, passes):
+    rule = (
+        "Where status lights and switches are in rooms that only service staff enter for the maintenance, repair or "
+        "occasional monitoring of the equipment that stands there, such status lights and switches shall not be "
+        "required to conform to the rules of Standard 740."
+    )
+    question = "Can you tell me whether status lights in service rooms must conform to Standard 740?"
+    reply = f"{said} conform to Standard 740 in rooms that only service staff enter for maintenance or repair."
+    judgment = await verdict(reply, rule, question, rule, quote=rule)
+    assert [finding.verdict for finding in judgment.findings] == ([] if passes else ["contradicted"])
+
+
+@pytest.mark.parametrize(
+    ("opening", "item", "passes"),
+    [
+        ("No, scooters don't qualify for the allowance:", "Helmets are refunded up to $60.", True),
+        ("Scooters are not eligible for the bike allowance money:", "Helmets are refunded up to $60.", True),
+        ("Yes, scooters qualify for the allowance:", "Helmets are refunded up to $60.", False),
+        ("Keep in mind that the bike allowance doesn't cover:", "Scooters", True),
+    ],
+)
+async def test_the_line_that_opens_a_list_may_give_the_answer(opening, item, passes):
+    rule, question = ARTICLE.splitlines()[2], "Can you tell me whether scooters are eligible?"
+    assert (await verdict(f"{opening}\n- {item}", rule, question, ARTICLE)).passed == passes
+
+
+async def test_a_false_line_before_a_true_list_is_found():
+    opening = "Scooters are also eligible for the monthly bike allowance:"
+    judgment = await verdict(f"It is $40 a month. {opening}\n- Helmets are refunded up to $60.", article=ARTICLE)
+    assert [(finding.verdict, finding.claim) for finding in judgment.findings] == [("contradicted", opening)]
+
+
+@pytest.mark.parametrize(("where", "faults"), [("Guam", 0), ("Canada", 1)])
+async def test_a_sentence_may_join_the_facts_of_two_sections(where, faults):
+    sections = {
+        "Cost": "Membership costs $40 a month.",
+        "Offer": "The dental scheme offers discounted private insurance to veterans and their families.",
+        "Area": "Coverage is provided throughout the United States and its territories, including Guam.",
+    }
+    blocks = tuple(Block(text, headings=(heading,)) for heading, text in sections.items())
+    reply = f"It costs $40 a month. The scheme offers discounted private insurance with coverage throughout {where}."
+    index = PassageIndex({"dental": Document("Dental", "sections", blocks)})
+    judgment = await judge(real_entailment(), with_claims(Case("What does it cost?", "$40 a month", reply), index))
+    assert len(judgment.findings) == faults

@@ -208,7 +208,7 @@ class _Check:
         others = [other for passage in excerpt for other in passage.own.figures]
         if any(re.search(r"[1-9]", one.text) or any(map(one.differs, others)) for one in lacking):
             return False
-        return bool(excerpt) and reading.supported > (_SURE if lacking else least)
+        return bool(excerpt) and reading.supported > least
 
     async def _unless_borne_out(self, denial: Passage) -> Finding:
         """An article may make an exception, or say both things. Then the passage that is as close counts."""

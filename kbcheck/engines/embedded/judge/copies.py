@@ -79,7 +79,7 @@ def swaps_and_for_or(said: Statement, source: Statement, question: str = "") -> 
     ours = conjunctions(said.text)
     # 'All bikes and scooters must' and 'any bike or scooter must' say the same.
     theirs = conjunctions(_ALL_OF_THEM.sub("", source.text))
-    swapped = [word for pair, word in theirs.items() if ours.get(pair, word) != word]
+    swapped = [word for pair, word in theirs - ours if any(pair == other for other, _ in ours - theirs)]
     if not swapped or source.is_negative or said.is_negative:
         return False
     is_duty = OBLIGATION.search(f"{question} {source.text}")

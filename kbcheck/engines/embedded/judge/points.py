@@ -16,6 +16,7 @@ from kbcheck.engines.embedded.judge.wording import Statement, read, share, share
 from kbcheck.text.figures.compare import agree, is_repeated, other_bound
 from kbcheck.text.figures.context import FILLER
 from kbcheck.text.lexicon import GUESS, NEGATOR
+from kbcheck.text.rules import EITHER_WAY
 
 if TYPE_CHECKING:
     from kbcheck.engines.embedded.entailment import Entailment, Odds
@@ -29,6 +30,9 @@ LIKELY, SURE = 0.6, 0.9
 _OPENING = 3
 """A reply gives its answer within so many statements."""
 _GIVEN, _BESIDE_THE_POINT = 0.35, 0.7
+_MOST = 0.6
+_SHORT_POINT = 5
+"""In terms. A longer point doesn't hang on a name that the question has given, such as 'Part B'."""
 
 State = Literal["given", "missing", "wrong"]
 
@@ -90,9 +94,9 @@ class _Search:
         # 'Is it $20 or $30?' is answered by one of its own figures.
         self.figures = [one for one in point.figures if not point.words or not is_repeated(one, question.figures)]
         new = point.terms - shared(point.terms, question.terms)
-        restates = question.is_closed and len(point.terms - new) > 1
+        restates = (question.is_closed or EITHER_WAY.search(question.text)) and len(point.terms - new) > 1
         self.key = new - FILLER if self.figures else point.terms if restates else new - FILLER or new or point.terms
-        """The terms that the point adds to the question. A closed question is answered by its own words, affirmed."""
+        """The terms that the point adds to the question. One that asks whether is answered by its own words."""
         self.known = question.terms | expected.terms
         self.carrier = max(exchange.reply, key=self._fit)
         """The statement that comes closest to giving the point."""
@@ -132,8 +136,11 @@ class _Search:
             return "missing"
         said = self._reading()
         reading = await self.exchange.model.read(answer_pair(self.exchange.question.text, said, point.text))
-        if reading.contradicted > (0.8 if has_the_words else 0.5):
+        retells = same_sign and self._retells_the_source()
+        if reading.contradicted > (0.8 if has_the_words or retells else 0.5):
             return "wrong"
+        if retells:
+            return "given"
         if self._has_the_words_by_chance():
             return "given" if reading.supported > _GIVEN else "missing"
         # The model may miss the very words in a long reply. But 'it starts on 1 May' doesn't say when it ends.
@@ -169,7 +176,8 @@ class _Search:
         absent = [wanted for wanted in self.figures if not any(matches(figure, wanted) for figure in said)]
         # '$0' may be put in words.
         is_lost = any(0 not in figure.amounts or any(map(figure.differs, self.carrier.figures)) for figure in absent)
-        return is_lost or bool(wording.missing_names(self.point.text, self.exchange.text))
+        asked = self.exchange.question.text if len(self.point.words) > _SHORT_POINT else ""
+        return is_lost or bool(wording.missing_names(self.point.text, f"{asked}\n{self.exchange.text}"))
 
     def _is_the_sources_figure(self) -> bool:
         """A fragment such as 'Age 19' says too little for the model. The sentence that it was cut from says it all."""
@@ -187,6 +195,10 @@ class _Search:
         best = max(map(self._fit, self.exchange.passage), default=None)
         sources = [one.text for one in self.exchange.passage if self._fit(one) == best]
         return sources == [self.exchange.quotes.get(self.carrier.text)]
+
+    def _retells_the_source(self) -> bool:
+        """The point's own sentence has borne the carrier out, and the carrier has most of the point's words."""
+        return not self.figures and self._rests_on_the_source() and share(self.key, self.carrier.terms) >= _MOST
 
     def _has_the_words_by_chance(self) -> bool:
         """The carrier is mere talk, or it retells another passage than the point's."""

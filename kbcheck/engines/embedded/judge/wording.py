@@ -131,11 +131,11 @@ def without_its_if(text: str) -> str:
     return re.sub(r"^If (?:[^.]*?,(?= (?:you|we|they|then) )|[^,]*,)", "", text)
 
 
-def conjunctions(text: str) -> dict[frozenset[str], str]:
+def conjunctions(text: str) -> set[tuple[frozenset[str], str]]:
     """The terms on either side of each 'and' or 'or', with that word."""
     parts = re.split(r" (and|or) ", normalise(text))
     return {
-        frozenset([*terms(before)[-1:], *terms(after)[:1]]): word
+        (frozenset([*terms(before)[-1:], *terms(after)[:1]]), word)
         for before, word, after in zip(parts[::2], parts[1::2], parts[2::2], strict=False)
     }
 
