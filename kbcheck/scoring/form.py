@@ -10,14 +10,17 @@ from kbcheck.domain.text import count_words, normalise, terms
 from kbcheck.text.claims import split_claims
 from kbcheck.text.figures.context import subject_terms
 from kbcheck.text.lexicon import NEGATOR
-from kbcheck.text.replies import read_reply
+from kbcheck.text.replies import hands_over, read_reply
 from kbcheck.text.rules import ASKS_FOR_THE_RULE, EITHER_WAY, RULE
 
 _SHORT_ARTICLE, _LONG_EXCERPT, _LONG_REPLY = 5, 12, 30
 """In sentences and table rows."""
 _ASKS_OPENLY = re.compile(r"(?:^|[,.?] )(?:what|which|who|where|why|how|when (?!i |you |the |my |\w+ing ))", re.I)
 _YES_OR_NO = re.compile(r"\W*(?:yes|no)(?:\W*$| ?[,.!;:–—-]| (?=(?:that|it|you|they)\b))")
-_ASSENT = re.compile(r"\b(?:yes|no|right|correct|true|possible|fine|ok(?:ay)?|case)\b")
+_FITS_ANY_RULE = re.compile(
+    r"\b(?:yes|right|correct|true|possible|fine|ok(?:ay)?|case|tell me whether|(?:your|our|the) (?:plan|policy|rule))\b"
+)
+_STEM = 5
 
 
 def no_answer(case: Case) -> str:
@@ -55,19 +58,27 @@ def pasted(case: Case, index: PassageIndex) -> str:
 
 
 def bare_yes_or_no(case: Case) -> str:
-    """Why a yes or no alone is no answer, where the question offers both ways or is an open one."""
-    asks_more = EITHER_WAY.search(case.question) or _ASKS_OPENLY.search(case.question)
+    """Why a reply that would fit any question is no answer to one that offers both ways, or is an open one."""
+    is_two_way = bool(EITHER_WAY.search(case.question)) or case.question.endswith(f"? {ASKS_FOR_THE_RULE}")
     is_a_cell = " | " in case.quote and _YES_OR_NO.match(normalise(case.expected))
-    if not asks_more or (count_words(case.expected) <= 2 and not is_a_cell):
+    if not (is_two_way or _ASKS_OPENLY.search(case.question)) or (count_words(case.expected) <= 2 and not is_a_cell):
         return ""
-    said = normalise(" ".join(claim.text for claim in read_reply(split_claims(case.response)).claims))
+    said = [normalise(claim.text) for claim in read_reply(split_claims(case.response)).claims]
+    if not (is_two_way or _YES_OR_NO.match(" ".join(said))):
+        return ""
     # 'No, that is not allowed' fits any rule. 'No, it is not covered' answers whether it is covered or not.
-    rest = RULE.sub(" ", _ASSENT.sub(" ", said))
-    is_two_way = EITHER_WAY.search(case.question) or case.question.endswith(f"? {ASKS_FOR_THE_RULE}")
-    takes_it_up = is_two_way and set(terms(NEGATOR.sub(" ", said))).intersection(terms(case.question))
-    is_bare = _YES_OR_NO.match(said) and not terms(rest) and not takes_it_up
-    is_all_there_is = said == normalise(case.expected) and not is_a_cell
-    return "A bare yes or no doesn't say what the rule is." if is_bare and not is_all_there_is else ""
+    subject = _own_terms(RULE.sub(" ", f"{case.question} {case.expected} {case.quote}"))
+    subject |= _own_terms(case.question) if is_two_way else set()
+    # A closing 'ask HR if you need help' may have one of these terms by chance.
+    takes_it_up = any(len(subject & _own_terms(one)) >= (2 if hands_over(one) else 1) for one in said)
+    is_all_there_is = " ".join(said) == normalise(case.expected) and not is_a_cell
+    is_bare = not (takes_it_up or is_all_there_is)
+    return "A bare yes or no doesn't say what the rule is." if is_bare else ""
+
+
+def _own_terms(text: str) -> set[str]:
+    """By their first letters, so that 'refer' takes up 'referral'."""
+    return {term[:_STEM] for term in terms(_FITS_ANY_RULE.sub(" ", NEGATOR.sub(" ", normalise(text))))}
 
 
 def other_language(case: Case) -> str:
