@@ -26,7 +26,7 @@ from kbcheck.text.figures.compare import missing_figures
 from kbcheck.text.figures.context import subject_terms
 from kbcheck.text.replies import declines, is_courtesy, read_reply
 
-_RULES = "4"
+_RULES = "5"
 """Raise it when the outcomes or the engines' look-up change, so that stored questions are audited again."""
 _GOES_ON = re.compile(r"\W*(?:ok(?:ay)?\W+)?(?:and|but|also|or|then|even|(?:what|how) about|what if)\b", re.IGNORECASE)
 _POINTS_BACK = re.compile(r"\b(?:it|its|that|this|they|them|those|these|one|there)\b", re.IGNORECASE)

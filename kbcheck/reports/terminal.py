@@ -15,7 +15,7 @@ from kbcheck.reports.causes import explain
 from kbcheck.reports.summary import group_failures, summarise
 from kbcheck.reports.wording import one_line
 
-_LONGEST_WORD = 20
+_LONGEST_WORD = 24
 _ARTICLES = 20
 _GROUPS = 5
 _EXAMPLES = 2

@@ -13,12 +13,12 @@ from kbcheck.text.words import AUXILIARIES, FUNCTION_WORDS
 
 _FRAGMENT = 12
 """A list item of up to so many words, with no full stop, goes on from the line that opens its list."""
-_ANNOUNCES = re.compile(
-    r"\b(?:here|following|these|below|follows|includ\w+)\b"
-    rf"|(?:\b(?:{'|'.join(FUNCTION_WORDS)})|(?:\b(?:{'|'.join(AUXILIARIES)}|not|to)|n['’]t) \w+):$",
-    re.IGNORECASE,
+_ANNOUNCES = re.compile(r"\b(?:i|whether|here|following|these|below|follows|includ\w+)\b", re.IGNORECASE)
+"""Marks a line that speaks of the reply or of its list."""
+_UNFINISHED = re.compile(
+    rf"(?:\b(?:{'|'.join(FUNCTION_WORDS)})|(?:\b(?:{'|'.join(AUXILIARIES)}|not|to)|n['’]t) \w+):$", re.IGNORECASE
 )
-"""It points at its list, or is a sentence that the list has to finish: 'The plan doesn't cover:'."""
+"""Ends a sentence that its list has to finish: 'The plan doesn't cover:'."""
 _SHORTEST_OPENER = 5
 """In terms. A shorter one that states no rule is a label, such as 'Key points:'."""
 
@@ -36,7 +36,7 @@ def split_claims(reply: str) -> list[Claim]:
         for before, statement in pairwise((Statement("", ""), *line.statements)):
             if statement.text.endswith(":") and following and statement is line.statements[-1]:
                 opener = statement.text
-                if _states_something(opener, following):
+                if re.search(r"\d", opener) or _may_answer(opener, following):
                     claims.append(Claim(opener, statement.verbatim))
             elif before.text.endswith("?") and re.match(r"\S+$|(?:Yes|No)\.", statement.text):
                 claims.append(Claim(f"{before.text} {statement.text}", statement.verbatim))  # An FAQ's bare yes or no.
@@ -48,11 +48,16 @@ def split_claims(reply: str) -> list[Claim]:
     return claims
 
 
-def _states_something(opener: str, following: Line) -> bool:
+def is_lead_in(claim: Claim) -> bool:
+    """A list's opener without a figure may give an answer or deny an article. Too often it is talk to need support."""
+    return claim.text.endswith(":") and not re.search(r"\d", claim.text)
+
+
+def _may_answer(opener: str, following: Line) -> bool:
     """Most lines that end in a colon only announce their list. Some give the answer, and the list only explains it."""
     says_enough = RULE.search(opener) or len(terms(opener)) >= _SHORTEST_OPENER
-    stands_alone = says_enough and following.statements[-1].text.endswith(".") and not _ANNOUNCES.search(opener)
-    return bool(re.search(r"\d", opener) or YES_OR_NO.match(opener) or stands_alone)
+    stands_alone = says_enough and following.statements[-1].text.endswith(".") and not _UNFINISHED.search(opener)
+    return bool(YES_OR_NO.match(opener) or stands_alone) and not _ANNOUNCES.search(opener)
 
 
 def _whole(statement: Statement, opener: str, header: tuple[str, ...]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from kbcheck.domain.judging import Claim
 from kbcheck.domain.text import normalise, sentences
-from kbcheck.text.claims import split_claims
+from kbcheck.text.claims import is_lead_in, split_claims
 from kbcheck.text.figures.find import find_figures
 from kbcheck.text.lexicon import GUESS, RULE
 
@@ -108,7 +108,7 @@ def read_reply(claims: Sequence[Claim], trusted: str = "") -> Said:
         else:
             kept.append(replace(claim, text=_LEAD_IN.sub("", claim.text)))
     if refusal:
-        kept = [claim for claim in kept if not hands_over(claim.text)]
+        kept = [claim for claim in kept if not (hands_over(claim.text) or is_lead_in(claim))]
     return Said(tuple(kept), refusal, instruction)
 
 

@@ -508,3 +508,32 @@ async def test_a_sentence_may_join_the_facts_of_two_sections(where, faults):
     index = PassageIndex({"dental": Document("Dental", "sections", blocks)})
     judgment = await judge(real_entailment(), with_claims(Case("What does it cost?", "$40 a month", reply), index))
     assert len(judgment.findings) == faults
+
+
+async def test_a_long_rule_is_not_given_by_its_words_turned_round():
+    rule = (
+        "Where a member of staff has not used the leave within the 12 months that follow the first day of their "
+        "employment with the agency, or with any other agency of the federal government, the leave is forfeited and "
+        "cannot be carried over into another year or paid out."
+    )
+    question = "Can you tell me whether the leave is forfeited after 12 months?"
+    reply = "No, leave that staff have not used within 12 months of their first day of employment is carried over."
+    assert not (await verdict(reply, rule, question, rule, quote=rule)).passed
+
+
+async def test_the_users_figure_may_be_the_rules_own_threshold():
+    rule, question = "Receipts are required for expenses over $25.", "My lunch cost exactly $25. Do I need a receipt?"
+    assert (await verdict("No. Your $25 lunch does not need a receipt.", "No", question, rule)).passed
+
+
+async def test_the_words_of_a_question_do_not_make_up_for_a_dropped_condition():
+    rule = "Employees can work from abroad with approval from HR."
+    question = "Can you tell me whether employees can work from abroad?"
+    assert not (await verdict("Yes, employees can work from abroad.", rule, question, rule, quote=rule)).passed
+
+
+async def test_a_lead_in_needs_no_support():
+    opening = "To claim the money, you only need to remember two things:"
+    assert (await verdict(f"It is $40 a month.\n{opening}\n- Helmets are refunded up to $60.", article=ARTICLE)).passed
+    refusal = "I don't have that information. A couple of possible next steps might be useful:\n- Contact HR."
+    assert not (await verdict(refusal, article=ARTICLE)).answered

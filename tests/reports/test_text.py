@@ -63,7 +63,7 @@ def test_the_terminal_obeys_nothing(capsys):
 
 
 def test_a_narrow_terminal_breaks_no_id_or_figure(capsys):
-    row = ["20260312-020000-e4d8", "all articles", "completed", "100.0%"]
+    row = ["20260312-020000-e4d8a1b2", "all articles", "completed", "100.0%"]
     print_table(Console(width=30), ["Run", "What", "Status", "Accuracy"], [row])
     assert set(" ".join(row).split()) <= set(printed(capsys).split())
 

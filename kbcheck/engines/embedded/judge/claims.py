@@ -18,6 +18,7 @@ from kbcheck.engines.embedded.judge.prompt import claim_pair
 from kbcheck.engines.embedded.judge.stance import split_stance
 from kbcheck.engines.embedded.judge.tables import misquoted_row
 from kbcheck.engines.embedded.judge.wording import Statement, read, share, shared, without_its_if
+from kbcheck.text.claims import is_lead_in
 from kbcheck.text.figures.arithmetic import worked_out
 from kbcheck.text.figures.compare import agree
 from kbcheck.text.figures.figure import Figure
@@ -69,7 +70,7 @@ async def check_reply(model: "Entailment", case: Case, claims: Sequence[Claim]) 
     ]
     found = await asyncio.gather(*(check.verdict() for check in checks))
     if not case.expected and not any(found):
-        main = max(checks, key=lambda check: (not refers_on(check.claim.text), share(asked.subject, check.said.terms)))
+        main = max(checks, key=lambda check: (not check.only_points_on, share(asked.subject, check.said.terms)))
         found = [await main.close_reading()]
     return [finding for finding in found if finding]
 
@@ -97,12 +98,14 @@ class _Check:
         self.passages = ranked(said, list(dict.fromkeys([*claim.evidence, *home])), next(iter(home), None))
         self.figures = [figure for figure in new if _is_specific(figure, said.text) and not self._is_a_name(figure)]
         self.not_the_users = [figure for figure in said.figures if figure not in own]
-        # A question also has figures that are not the user's but the article's, such as that of 'Section 508'.
-        source = read(home[0].in_context if home else "")
-        self.is_worked_example = any(figure in own and not source.gives(figure) for figure in said.figures)
+        self.is_worked_example = any(figure in own and not self._is_a_name(figure) for figure in said.figures)
         self.is_a_sum = any(one in own and not read(question).gives(one) for one in said.figures)
         self.is_the_answer = normalise(said.text).rstrip(".") == normalise(expected.text).rstrip(".")
         self._readings: dict[tuple[str, str], Reading] = {}
+
+    @property
+    def only_points_on(self) -> bool:
+        return refers_on(self.claim.text) or is_lead_in(self.claim)
 
     def _is_a_name(self, figure: Figure) -> bool:
         """'Section 4' and 'Option 1' state no amount, if the question's own article has that very name."""
@@ -125,6 +128,8 @@ class _Check:
         has_a_new_contact = has_a_new_contact or names_a_stranger(self.claim.text, everything)
         says_something = self.said.terms and (self.said.figures or not is_advice(self.said))
         found = await self._by_the_model() if says_something and may_be_english(self.claim.text) else None
+        if found and found.verdict == "unsupported" and is_lead_in(self.claim):
+            found = None
         if found and found.verdict != "supported":
             return None if self.is_the_answer or self._is_the_users_case(found) else found
         if has_a_new_contact or not (found or all(map(self._is_given, self.figures))):

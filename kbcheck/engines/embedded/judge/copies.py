@@ -26,7 +26,7 @@ _PLAINLY = (
 _LOGIC = frozenset({"not", "may", "must", "should", "will"})
 _OPPOSED = ({("may",), ("must",)}, {("may", "not"), ("not", "must")})
 _OPENING = re.compile(r"^(?:\S+ ){0,3}?\S+[,:] ")
-_ALL_OF_THEM = re.compile(r"^(?:all|any|each|every) .*? (?=must|shall|needs?|requires?|ha(?:ve|s) to)", re.IGNORECASE)
+_ALL_OF_THEM = re.compile(r"^(?:all|any|each|every) (?:[\w-]+,? ){1,2}(?:and|or) ", re.IGNORECASE)
 _SHORTEST = 3
 """In words. A shorter sentence has its subject elsewhere."""
 

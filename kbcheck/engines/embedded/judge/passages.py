@@ -19,6 +19,7 @@ _REMARK = re.compile(r" \([^()]{40,}\)")
 _LONG_CELL = 8
 """In words."""
 _MOST_PIECES = 3
+"""The passages that one claim may draw on."""
 
 
 @dataclass(frozen=True, eq=False)

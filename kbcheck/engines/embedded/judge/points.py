@@ -30,7 +30,8 @@ LIKELY, SURE = 0.6, 0.9
 _OPENING = 3
 """A reply gives its answer within so many statements."""
 _GIVEN, _BESIDE_THE_POINT = 0.35, 0.7
-_MOST = 0.6
+_RETOLD = 0.8
+"""A share of terms. With less, a reply may have dropped a condition."""
 _SHORT_POINT = 5
 """In terms. A longer point doesn't hang on a name that the question has given, such as 'Part B'."""
 
@@ -176,7 +177,7 @@ class _Search:
         absent = [wanted for wanted in self.figures if not any(matches(figure, wanted) for figure in said)]
         # '$0' may be put in words.
         is_lost = any(0 not in figure.amounts or any(map(figure.differs, self.carrier.figures)) for figure in absent)
-        asked = self.exchange.question.text if len(self.point.words) > _SHORT_POINT else ""
+        asked = self.exchange.question.text if len(self.point.terms) > _SHORT_POINT else ""
         return is_lost or bool(wording.missing_names(self.point.text, f"{asked}\n{self.exchange.text}"))
 
     def _is_the_sources_figure(self) -> bool:
@@ -197,8 +198,9 @@ class _Search:
         return sources == [self.exchange.quotes.get(self.carrier.text)]
 
     def _retells_the_source(self) -> bool:
-        """The point's own sentence has borne the carrier out, and the carrier has most of the point's words."""
-        return not self.figures and self._rests_on_the_source() and share(self.key, self.carrier.terms) >= _MOST
+        """The point's own sentence has borne the carrier out, which has most of what the question leaves open."""
+        news = self.point.subject - shared(self.point.subject, self.exchange.question.terms)
+        return not self.figures and share(news, self.carrier.terms) >= _RETOLD and self._rests_on_the_source()
 
     def _has_the_words_by_chance(self) -> bool:
         """The carrier is mere talk, or it retells another passage than the point's."""
@@ -211,9 +213,9 @@ class _Search:
         text, guess = self.carrier.text, GUESS.search(self.carrier.text)
         has_a_choice = guess and (" or " in text or ": " in text[guess.end() :])
         if guess and guess[0] == "either":
-            # A figure is settled if it is also given outside the choice, which is then about something else.
-            others = (one for one in self.exchange.reply if not GUESS.search(one.text))
-            if any(one.gives(figure) for one in (read(text[: guess.start()]), *others) for figure in self.figures):
+            # A figure is settled if it is given before the choice, or by itself. The choice is then on something else.
+            plain = (one for one in self.exchange.reply if one.subject <= self.known and not GUESS.search(one.text))
+            if any(one.gives(figure) for one in (read(text[: guess.start()]), *plain) for figure in self.figures):
                 return False
         return bool(has_a_choice) and not _CHOICE.search(self.point.text)
 

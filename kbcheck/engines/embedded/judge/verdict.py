@@ -23,14 +23,14 @@ from kbcheck.text.statements import statements
 if TYPE_CHECKING:
     from kbcheck.engines.embedded.entailment import Entailment
 
-VERSION = "embedded-7"
+VERSION = "embedded-8"
 
 _POINT_BREAK = re.compile(r"; |,? (?:and|but|plus|as well as) (?!a half|including)|, (?=then )")
 _ASIDE = re.compile(
     r",? (?:because|so that|in order to) .*|, (?:since|as(?! well| long)) .*|(?<=[\w%]) \([^()]*\)(?! ?\d)"
 )
 """A reason, or a remark in brackets. A right answer may leave it out."""
-_PERSONAL = re.compile(r"^(?:it|they|th(?:is|at|ese|ose))\b|\b(?:i|we|you|your)\b|!$|: ", re.IGNORECASE)
+_PERSONAL = re.compile(r"^(?:it|they|th(?:is|at|ese|ose))\b|\b(?:i|we|you|your)\b|[!:]$|: ", re.IGNORECASE)
 _NO_COMMITMENT = "It depends."
 _LONG_ANSWER = 40
 """In words. No two people word so long an answer alike, or choose the same details for it."""
@@ -207,11 +207,15 @@ def _strays(exchange: Exchange, expected: str) -> bool:
 
 
 async def _find_among_many(exchange: Exchange, text: str, expected: str) -> Point:
-    """A point of a long answer is given by a good part of its terms. Only a near copy of it can get it wrong."""
+    """A point of a long answer is given by a good part of its terms. Only a near copy of it can get it wrong.
+
+    Where it is an article's own sentence, so can a reply that retells a good part of it.
+    """
     point = read(text)
     key = point.subject - shared(point.subject, exchange.question.terms) or point.terms
     closest = max(exchange.reply, key=lambda one: share(key, one.terms))
-    if min(share(point.terms, closest.terms), share(closest.terms, point.terms)) >= 0.85:
+    least = 0.4 if any(one.words == point.words for one in exchange.passage) else 0.85
+    if min(share(point.terms, closest.terms), share(closest.terms, point.terms)) >= least:
         found = await find_point(Exchange(exchange.model, exchange.question, [closest]), text, expected)
         if found.state == "wrong":
             return found

@@ -21,7 +21,7 @@ _NAME = re.compile(
     r"|\b[A-Z]{1,5}-?\d+[A-Z]?\b|\b(?:[Pp]lan|[Pp]art|[Oo]ption|[Bb]uilding|[Cc]lass|[Tt]ype|[Ff]orm"
     r"|[Ss]chedule) [A-Z]\b(?!-)"
 )
-_LETTERED = re.compile(r"\b([A-Za-z]{1,12}?)(?:(?<=ss)e)?s? ((?:[A-Z], ){0,9}[A-Z],? (?:and|or) [A-Z])\b")
+_LETTERED = re.compile(r"\b([A-Za-z]{1,12}?)(?:(?<=ss)e)?s? ((?:[A-Z], ){0,9}[A-Z],? and [A-Z])\b")
 """'Parts A and B' names Part A and Part B."""
 _CLAUSE_BREAK = re.compile(r";|, | [-–—] |\b(?:but|however|although|because|so|while)\b")
 _CLOSED = re.compile(
