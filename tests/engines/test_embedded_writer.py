@@ -103,6 +103,16 @@ def test_a_question_that_invents_points_or_can_be_guessed_gives_way(unsound):
     assert written("The gym fee is $20.", model=model) == {"How much does the gym cost?": "$20"}
 
 
+def test_a_question_on_the_sentence_before_gives_way():
+    things = ("travel expenses", "the travel expenses of a trial")
+    model = proposing(*(f"Can you tell me whether {thing} are covered?" for thing in things))
+    found = written("Travel expenses of a trial are not covered. New drugs are not covered.", model=model, count=2)
+    assert {"travel" in asked.lower(): answer[:6] for asked, answer in found.items()} == {
+        True: "Travel",
+        False: "New dr",
+    }
+
+
 def test_a_question_that_asks_for_the_sentences_other_figure_gives_way():
     answers = {"How many cards can I get a year?": "3", "How many cards can I get in all?": "10"}
 

@@ -88,6 +88,8 @@ def _is_sound(question: str, fact: Fact, source: str) -> bool:
         return False
     if fact.kind in ("figure", "contact") and not fact.column and _asks_for_another_sort(question, fact.value):
         return False
+    if _is_on_the_sentence_before(question, fact):
+        return False
     if _answers_itself(question, fact) or (fact.column and not names_its_column(question, fact)):
         return False
     known = set(terms(source))
@@ -105,6 +107,13 @@ def _answers_itself(question: str, fact: Fact) -> bool:
     # A single new word is the answer where it ends the sentence. Elsewhere it is mostly such as 'certain'.
     one_word_will_do = fact.has_value or told.intersection(terms(expected)[-1:]) or _ASKS_FOR_A_NAME.search(question)
     return len(told) < (1 if one_word_will_do else 2) or expected.endswith(":")
+
+
+def _is_on_the_sentence_before(question: str, fact: Fact) -> bool:
+    """The model is shown that sentence too. Its answer to a question of whether would leave this one unchecked."""
+    asked, own, before = (set(terms(NEGATOR.sub(" ", text))) for text in (question, fact.passage.text, fact.before))
+    is_all_borrowed = bool(own - before) and asked.isdisjoint(own - before)
+    return bool(EITHER_WAY.search(question)) and is_all_borrowed and len(asked & (before - own)) >= 2
 
 
 def _asks_for_another_sort(question: str, value: str) -> bool:
