@@ -9,6 +9,7 @@ from kbcheck.domain.language import languages, scripts
 from kbcheck.domain.text import count_words, normalise, terms
 from kbcheck.text.claims import split_claims
 from kbcheck.text.figures.context import subject_terms
+from kbcheck.text.figures.find import find_figures
 from kbcheck.text.lexicon import NEGATOR
 from kbcheck.text.replies import hands_over, read_reply
 from kbcheck.text.rules import ASKS_FOR_THE_RULE, EITHER_WAY, RULE
@@ -72,7 +73,8 @@ def bare_yes_or_no(case: Case) -> str:
     # A closing 'ask HR if you need help' may have one of these terms by chance.
     takes_it_up = any(len(subject & _own_terms(one)) >= (2 if hands_over(one) else 1) for one in said)
     is_all_there_is = " ".join(said) == normalise(case.expected) and not is_a_cell
-    is_bare = not (takes_it_up or is_all_there_is)
+    has_a_figure = any(figure.kind != "number" for one in said for figure in find_figures(one))
+    is_bare = not (takes_it_up or has_a_figure or is_all_there_is)
     return "A bare yes or no doesn't say what the rule is." if is_bare else ""
 
 

@@ -34,6 +34,7 @@ def test_a_yes_or_no_that_fits_any_rule_answers_no_open_question(question, reply
             "Laptops come from the IT desk.",
             "Yes. Ask the IT desk for a laptop.",
         ),
+        ("Can you tell me whether there is a fee?", "There is a fee of $20.", "Yes, twenty dollars."),
         ("What does a flu shot cost?", "There is no charge.", "No charge."),
     ],
 )
