@@ -6,6 +6,7 @@ Rules compare figures, codes and addresses, since the model takes $30 for $300. 
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from kbcheck.domain.text import normalise
@@ -132,7 +133,7 @@ class _Search:
             return "given"
         foreign, lost = self._other_subject(clause)
         may_be_shared = (has_the_words or self.figures) and all(one.kind != "phone" for one in self.figures)
-        may_be_shared = may_be_shared and not self._rests_on_the_source()
+        may_be_shared = may_be_shared and not self._rests_on_the_source
         if may_be_shared and foreign and lost and await self._is_elsewhere(clause, foreign, lost):
             return "missing"
         said = self._reading()
@@ -183,7 +184,7 @@ class _Search:
     def _is_the_sources_figure(self) -> bool:
         """A fragment such as 'Age 19' says too little for the model. The sentence that it was cut from says it all."""
         is_a_fragment = self.figures and len(self.key) <= 1 and not self.point.is_negative
-        if not (is_a_fragment and self._rests_on_the_source()):
+        if not (is_a_fragment and self._rests_on_the_source):
             return False
         source = read(self.exchange.quotes[self.carrier.text])
         return all(
@@ -191,6 +192,7 @@ class _Search:
             for wanted in self.figures
         )
 
+    @cached_property
     def _rests_on_the_source(self) -> bool:
         """Whether the carrier was borne out by the very sentence or row that the point comes from."""
         best = max(map(self._fit, self.exchange.passage), default=None)
@@ -200,12 +202,12 @@ class _Search:
     def _retells_the_source(self) -> bool:
         """The point's own sentence has borne the carrier out, which has most of what the question leaves open."""
         news = self.point.subject - shared(self.point.subject, self.exchange.question.terms)
-        return not self.figures and share(news, self.carrier.terms) >= _RETOLD and self._rests_on_the_source()
+        return not self.figures and share(news, self.carrier.terms) >= _RETOLD and self._rests_on_the_source
 
     def _has_the_words_by_chance(self) -> bool:
         """The carrier is mere talk, or it retells another passage than the point's."""
         exchange, text = self.exchange, self.carrier.text
-        is_a_side_fact = bool(exchange.passage) and text in exchange.quotes and not self._rests_on_the_source()
+        is_a_side_fact = bool(exchange.passage) and text in exchange.quotes and not self._rests_on_the_source
         return not self.figures and (text in exchange.talk or is_a_side_fact)
 
     def _is_hedged(self) -> bool:
